@@ -47,6 +47,10 @@ export interface RouteReport extends Revised {
 export function route(input: Input, from: string, to: string, options?: Options): Promise<RouteReport>;
 
 export interface TrafficReport extends Revised {
+  /**
+   * `uniform`, `permutation`, `pairing`, `shift`, `tornado`, `transpose`, `bit-reversal`, `bit-complement`, `shuffle`,
+   * `halo`, `incast`, `hot-spot` or `pairs`.
+   */
   pattern: string;
   routing: string;
   certainty: Certainty;

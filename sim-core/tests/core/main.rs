@@ -27,6 +27,7 @@ mod laws;
 mod lesson_help;
 mod live_fabric;
 mod nccl_logs;
+mod patterns;
 mod pictures;
 mod plans;
 mod reopened_slurm;

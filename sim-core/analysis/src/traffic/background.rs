@@ -2,10 +2,10 @@
 
 use super::patterns;
 use super::solution::{MAX_LINK_WEIGHTS, connect};
+use super::uniform::Uniform;
 use crate::model::Model;
 use sim_base::error::Result;
 use sim_base::random::{Random, Stream};
-use sim_base::terms::traffic::Pattern;
 use sim_fabric::flow::Demand;
 
 /// Each flow asks for `share` of its full rate.
@@ -20,16 +20,16 @@ pub fn flows(model: &Model, share: f64) -> Result<Vec<Demand>> {
     let network = &model.network;
     let traffic = &model.scenario().traffic;
     let nic_rate = network.built_rates[workers[0]].widest;
-    let mut router = model.router();
 
-    if traffic.pattern == Pattern::Uniform {
-        let all_pairs = router.all_pairs(&workers).map_err(|error| error.explain(&model.cluster))?;
+    if traffic.pattern.is_all_to_all() {
+        let all_pairs = Uniform::new(model, traffic)?.demand(model.routing.seed)?;
         let line_rate = network.line_rate(workers[0]);
         return Ok(vec![as_one_flow_per_nic(all_pairs, line_rate, nic_rate, share)]);
     }
 
     let mut random = Random::new(model.scenario().seed(), Stream::Traffic);
     let pairs = patterns::pairs(model, traffic, &mut random)?;
+    let mut router = model.router();
     let connections = connect(network, &router, &pairs).connections;
     let Some(flows) = router.route_each(&connections, MAX_LINK_WEIGHTS) else {
         // The connections' weights are their full rates already.

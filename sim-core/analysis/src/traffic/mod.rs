@@ -8,6 +8,7 @@ mod background;
 mod effective_bisection;
 mod effort;
 mod grid;
+mod hot_spot;
 mod link_loads;
 mod patterns;
 mod pause;
@@ -61,9 +62,13 @@ pub struct SeedRange {
     pub max_gbps: f64,
 }
 
-/// Refuses `[traffic]` settings that name nodes which the cluster lacks.
+/// Refuses `[traffic]` settings that name nodes which the cluster lacks, or are out of range.
 pub fn check(model: &Model) -> Result<()> {
-    patterns::named_nodes(model, &model.scenario().traffic)?;
+    let traffic = &model.scenario().traffic;
+    patterns::named_nodes(model, traffic)?;
+    if !(0.0..=1.0).contains(&traffic.hot_share()) {
+        return Err(Error::new("`hot_share` must be from 0 to 1").under(&["traffic", "hot_share"]));
+    }
     Ok(())
 }
 
@@ -71,14 +76,15 @@ pub fn run(model: &Model, traffic: &Traffic) -> Result<Throughput> {
     let seed = model.scenario().seed();
     let pattern = traffic.pattern;
     let pairs = patterns::pairs(model, traffic, &mut Random::new(seed, Stream::Traffic))?;
-    let has_senders = if pattern == Pattern::Uniform { model.workers().len() > 1 } else { !pairs.is_empty() };
+    let has_senders = if pattern.is_all_to_all() { model.workers().len() > 1 } else { !pairs.is_empty() };
     if !has_senders {
         let advice =
             if pattern == Pattern::Pairs { "list some pairs" } else { "it needs more live nodes, or another shape" };
         return Err(Error::new(format!("no node sends to another in this pattern: {advice}")));
     }
 
-    let flows = if pattern == Pattern::Uniform { Flows::Uniform(Uniform::new(model)?) } else { Flows::Listed(pairs) };
+    let flows =
+        if pattern.is_all_to_all() { Flows::Uniform(Uniform::new(model, traffic)?) } else { Flows::Listed(pairs) };
     let solution = solve(model, &flows, seed)?;
     Ok(Throughput {
         senders: solution.sender_count(),

@@ -2,11 +2,12 @@
 
 use super::grid::{halo, moved, near_cube};
 use crate::model::Model;
-use sim_base::error::Result;
+use sim_base::error::{Error, Result};
 use sim_base::ids::DeviceId;
 use sim_base::random::Random;
 use sim_base::terms::cluster::{Health, Role};
 use sim_base::terms::traffic::Pattern;
+use sim_base::words::grouped;
 use sim_fabric::cluster::Shape;
 use sim_scenario::schema::GridRule;
 use sim_scenario::schema::Traffic;
@@ -25,15 +26,15 @@ pub struct NodePair {
 
 /// The nodes that the `[traffic]` table names.
 pub(super) struct NamedNodes {
-    incast_target: Option<DeviceId>,
+    target: Option<DeviceId>,
     pairs: Vec<NodePair>,
 }
 
 pub(super) fn named_nodes(model: &Model, traffic: &Traffic) -> Result<NamedNodes> {
     let find = |name: &str, key: &'static str| model.find_node(name).map_err(|error| error.under(&["traffic", key]));
-    let mut named = NamedNodes { incast_target: None, pairs: Vec::new() };
+    let mut named = NamedNodes { target: None, pairs: Vec::new() };
     if let Some(name) = &traffic.target {
-        named.incast_target = Some(find(name, "target")?);
+        named.target = Some(find(name, "target")?);
     }
     for [from, to] in &traffic.pairs {
         named.pairs.push(NodePair { from: find(from, "pairs")?, to: find(to, "pairs")? });
@@ -41,19 +42,29 @@ pub(super) fn named_nodes(model: &Model, traffic: &Traffic) -> Result<NamedNodes
     Ok(named)
 }
 
-/// Uniform traffic is never listed, and gives no pairs here.
+/// The node that an incast or a hot spot aims at: the one named, or else the first worker if there is any.
+pub(crate) fn target(model: &Model, traffic: &Traffic) -> Result<Option<DeviceId>> {
+    let named = named_nodes(model, traffic)?.target;
+    let first_worker = model.workers().first().copied();
+    Ok(named.or(first_worker))
+}
+
+/// Uniform and hot-spot traffic are never listed, and give no pairs here.
 ///
 /// Nodes that the user named are never dropped: if one has failed, its pair is later reported as cut off.
 pub(super) fn pairs(model: &Model, traffic: &Traffic, random: &mut Random) -> Result<Vec<NodePair>> {
     let mut pairs = match traffic.pattern {
-        Pattern::Uniform => Vec::new(),
+        Pattern::Uniform | Pattern::HotSpot => Vec::new(),
         Pattern::Permutation => random_cycle(model, random),
         Pattern::Pairing => random_pairing(model, random),
         Pattern::Shift => Places::of(model).shift(traffic.shift),
         Pattern::Tornado => Places::of(model).tornado(),
         Pattern::Transpose => Places::of(model).transpose(),
+        Pattern::BitReversal => Places::of(model).bit_reversal()?,
+        Pattern::BitComplement => Places::of(model).bit_complement(),
+        Pattern::Shuffle => Places::of(model).perfect_shuffle()?,
         Pattern::Halo => Places::of(model).halo_exchange(),
-        Pattern::Incast => Places::of(model).incast(named_nodes(model, traffic)?.incast_target),
+        Pattern::Incast => Places::of(model).incast(target(model, traffic)?),
         Pattern::Pairs => named_nodes(model, traffic)?.pairs,
     };
     pairs.retain(|pair| pair.from != pair.to);
@@ -155,15 +166,53 @@ impl<'a> Places<'a> {
         })
     }
 
+    /// How many bits number the places. It refuses a count that leaves some numbers without a node.
+    fn address_bits(&self, pattern: Pattern) -> Result<u32> {
+        let count = self.nodes.len().max(1);
+        if count.is_power_of_two() {
+            return Ok(count.ilog2());
+        }
+        let more = count.next_power_of_two();
+        let message = format!(
+            "`{pattern}` needs a number of nodes that is a power of two, such as {} or {}, \
+            and this cluster was built with {}",
+            grouped(more / 2),
+            grouped(more),
+            grouped(count)
+        );
+        Err(Error::new(message).under(&["traffic", "pattern"]))
+    }
+
+    fn bit_reversal(&self) -> Result<Vec<NodePair>> {
+        let bits = self.address_bits(Pattern::BitReversal)?;
+        Ok(self.each_sends_to(|place| {
+            let mut reversed = 0;
+            for bit in 0..bits {
+                reversed = 2 * reversed + (place >> bit) % 2;
+            }
+            reversed
+        }))
+    }
+
+    /// Among a power of two of places, counting from the far end flips every bit. It serves for any other count too.
+    fn bit_complement(&self) -> Vec<NodePair> {
+        self.each_sends_to(|place| self.nodes.len() - 1 - place)
+    }
+
+    /// Doubling moves every bit one to the left, and the one that falls out comes in on the right.
+    fn perfect_shuffle(&self) -> Result<Vec<NodePair>> {
+        let count = 1 << self.address_bits(Pattern::Shuffle)?;
+        Ok(self.each_sends_to(|place| 2 * place % count + 2 * place / count))
+    }
+
     fn halo_exchange(&self) -> Vec<NodePair> {
         let sides = self.fabric_grid().unwrap_or_else(|| near_cube(self.nodes.len(), HALO_DIMENSIONS));
         self.live_pairs(halo(&sides, self.grid_rule))
     }
 
-    /// Every live node sends to the target, which by default is the first worker.
+    /// Every live node sends to the target.
     fn incast(&self, target: Option<DeviceId>) -> Vec<NodePair> {
-        let first_worker = self.model.workers().first().copied();
-        let Some(to) = target.or(first_worker) else { return Vec::new() };
+        let Some(to) = target else { return Vec::new() };
         let senders = self.nodes.iter().filter(|&&node| self.is_live(node));
         senders.map(|&from| NodePair { from, to }).collect()
     }

@@ -120,13 +120,22 @@ named_enum! {
         Shift = "shift",
         Tornado = "tornado",
         Transpose = "transpose",
+        BitReversal = "bit-reversal",
+        BitComplement = "bit-complement",
+        Shuffle = "shuffle",
         Halo = "halo",
         Incast = "incast",
+        HotSpot = "hot-spot",
         Pairs = "pairs",
     }
 }
 
 impl Pattern {
+    /// Whether every node sends to every other. Such a pattern is never listed as pairs.
+    pub fn is_all_to_all(self) -> bool {
+        matches!(self, Self::Uniform | Self::HotSpot)
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Uniform => "Every node sends equally to all others.",
@@ -135,8 +144,12 @@ impl Pattern {
             Self::Shift => "Every node sends to the one that many places further on.",
             Self::Tornado => "Every node sends just under halfway round each dimension, a torus's worst case.",
             Self::Transpose => "With the nodes as a matrix, each sends to its mirror image across the diagonal.",
+            Self::BitReversal => "Every node sends to the one whose number has the same bits in reverse, as in an FFT.",
+            Self::BitComplement => "The first node sends to the last, the second to the last but one, and so on.",
+            Self::Shuffle => "Every node sends to the one whose number has the same bits, rotated left by one.",
             Self::Halo => "With the nodes as a grid, each sends to its neighbours, as a simulation does.",
             Self::Incast => "All nodes send to one.",
+            Self::HotSpot => "Every node sends a share of its traffic to one node, and the rest equally to all others.",
             Self::Pairs => "The pairs that you list, each from its first node to its second.",
         }
     }

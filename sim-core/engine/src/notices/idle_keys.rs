@@ -108,10 +108,13 @@ impl IdleKeys<'_> {
     }
 
     fn check_traffic(&mut self, traffic: &Traffic) {
-        for (key, pattern) in [("shift", Pattern::Shift), ("target", Pattern::Incast), ("pairs", Pattern::Pairs)] {
+        for (key, pattern) in [("shift", Pattern::Shift), ("hot_share", Pattern::HotSpot), ("pairs", Pattern::Pairs)] {
             if traffic.pattern != pattern {
                 self.report(&["traffic"], &[key], &format!("unless the pattern is `{pattern}`"));
             }
+        }
+        if !matches!(traffic.pattern, Pattern::Incast | Pattern::HotSpot) {
+            self.report(&["traffic"], &["target"], "unless the pattern is `incast` or `hot-spot`");
         }
     }
 

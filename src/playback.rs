@@ -1,4 +1,4 @@
-//! The clock by which the simulated jobs are watched, and the one job that is followed.
+//! The clocks by which the simulated jobs and packets are watched, and the one job that is followed.
 
 use crate::browser::prefers_reduced_motion;
 use gloo::timers::callback::Timeout;
@@ -25,6 +25,24 @@ pub struct Playback {
     /// That of the running job that the picture singles out.
     pub followed: RwSignal<Option<u32>>,
     pointing: StoredValue<Option<Timeout>, LocalStorage>,
+
+    pub packets: PacketClock,
+}
+
+#[derive(Clone, Copy)]
+pub struct PacketClock {
+    /// Seconds into the run.
+    pub time: RwSignal<f64>,
+    pub is_playing: RwSignal<bool>,
+    /// Simulated seconds per real second, once the user has chosen.
+    pub speed: RwSignal<Option<f64>>,
+}
+
+impl PacketClock {
+    pub fn start_over(self) {
+        self.time.set(0.0);
+        self.is_playing.set(!prefers_reduced_motion());
+    }
 }
 
 impl Playback {
@@ -37,6 +55,11 @@ impl Playback {
             chosen: RwSignal::new(None),
             followed: RwSignal::new(None),
             pointing: StoredValue::new_local(None),
+            packets: PacketClock {
+                time: RwSignal::new(0.0),
+                is_playing: RwSignal::new(!prefers_reduced_motion()),
+                speed: RwSignal::new(None),
+            },
         }
     }
 

@@ -10,6 +10,7 @@ use sim_base::terms::traffic::Pattern;
 use sim_base::units::Bytes;
 use sim_engine::still::{MAX_DEGREES_ABOVE, Still, ThemeName};
 use sim_view::jobs::Comparison;
+use sim_view::packets::Study;
 use sim_view::plans::Topic;
 use sim_view::tabs::Tab;
 use std::path::PathBuf;
@@ -43,6 +44,8 @@ pub enum Command {
     Route(Route),
     /// Load the fabric with a traffic pattern, and find the hottest links.
     Traffic(Traffic),
+    /// Play the traffic packet by packet, with queues, pauses, drops and deadlock.
+    Packets(Packets),
     /// Play a workload or a job log, and judge the schedule.
     Schedule(Schedule),
     /// Time a training step of the scenario's [training], and suggest a layout.
@@ -109,6 +112,15 @@ pub struct Traffic {
     pub input: Input,
     #[arg(long, help = one_of(Pattern::ALL, SCENARIO_DEFAULT))]
     pattern: Option<Pattern>,
+}
+
+#[derive(Args)]
+pub struct Packets {
+    #[command(flatten)]
+    pub input: Input,
+    /// In place of one run: latency against `load`, the risk of `deadlock`, or one network against several `planes`.
+    #[arg(long)]
+    pub study: Option<Study>,
 }
 
 #[derive(Args)]
@@ -191,7 +203,7 @@ pub struct Export {
 pub struct Render {
     #[command(flatten)]
     pub input: Input,
-    /// routes, traffic, bisection, collectives or jobs [default: the wiring].
+    /// routes, traffic, packets, bisection, collectives or jobs [default: the wiring].
     #[arg(long)]
     view: Option<Tab>,
     /// Show the rack floor.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::usual_sizes;
-use sim_engine::{Model, collectives, commands, fabric_report, files, jobs, losses, plans, route, still, traffic};
+use sim_engine::{Model, collectives, commands, fabric_report, files, jobs, losses, packets, plans, route, still, traffic};
 use sim_view::collectives::Question;
 
 /// What a command prints to standard output.
@@ -28,6 +28,14 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Command::Traffic(flags) => run.on(&flags.input, |model| {
             let report = traffic::load(model)?.report;
             Ok(run.shown(&report, tables::fabric::traffic))
+        }),
+        Command::Packets(flags) => run.on(&flags.input, |model| {
+            if let Some(study) = flags.study {
+                let plan = packets::study(model, study, &AllCores::new())?;
+                return Ok(run.either(&plan.study_report(), tables::plans::plan(&plan)));
+            }
+            let report = packets::report(model, &AllCores::new())?;
+            Ok(run.shown(&report, |report| tables::plans::plan(&packets::describe(report))))
         }),
         Command::Schedule(flags) => run.schedule(flags),
         Command::Train(input) => run.on(input, |model| {

@@ -28,6 +28,7 @@ pub use sim_view::fabric::{
     BisectionReport, EffectiveBisection, FabricReport, Finding, PartCount, Report, Severity, TierReport,
 };
 pub use sim_view::jobs::{ScheduleComparison, ScheduleReport};
+pub use sim_view::packets::{PacketReport, StudyReport};
 pub use sim_view::plans::{PlanReport, TrainingReport};
 pub use sim_view::route::RouteReport;
 pub use sim_view::sweep::SweepReport;
@@ -39,7 +40,7 @@ use sim_engine::Model;
 use sim_engine::executor::InTurn;
 use sim_engine::files::{self, Input};
 use sim_engine::still::{self, Still};
-use sim_engine::{collectives, commands, edit, fabric_report, jobs, losses, plans, route, traffic};
+use sim_engine::{collectives, commands, edit, fabric_report, jobs, losses, packets, plans, route, traffic};
 use sim_view::collectives::Question;
 
 /// A cluster that has been read and checked.
@@ -71,6 +72,16 @@ impl Cluster {
     /// What each node gets under the scenario's traffic pattern, and the hottest links.
     pub fn traffic(&self) -> Result<TrafficReport, Error> {
         Ok(traffic::load(&self.0)?.report)
+    }
+
+    /// Plays the scenario's `[packets]`.
+    pub fn packets(&self) -> Result<PacketReport, Error> {
+        packets::report(&self.0, &InTurn)
+    }
+
+    /// A study of packets: latency against `load`, `deadlock`, or one network against several `planes`.
+    pub fn packet_study(&self, study: &str) -> Result<StudyReport, Error> {
+        Ok(packets::study(&self.0, study.parse()?, &InTurn)?.study_report())
     }
 
     /// Times an operation at each size in bytes, over all GPUs unless the scenario says otherwise.

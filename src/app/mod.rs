@@ -5,6 +5,7 @@ mod computing;
 mod editing;
 mod inspecting;
 mod opening;
+mod packets;
 mod sliding;
 mod study;
 
@@ -60,7 +61,7 @@ impl App {
         let max_studies = if self.embed.is_some() { 1 } else { MAX_STUDY_WORKERS };
         let mut studies = Vec::new();
         for _ in 0..cores.clamp(1, max_studies) {
-            studies.push(self.new_worker("study", |_| {}));
+            studies.push(self.new_worker("study", Self::show_packet_frame));
         }
         Workers {
             editor: self.new_worker("editor", Self::send_next_change),

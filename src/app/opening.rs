@@ -168,6 +168,8 @@ impl App {
         self.document.job_logs.update(JobLogs::forget_refused);
         self.view.connect_from.set(Vec::new());
         self.playback.clock.set(None);
+        self.playback.packets.start_over();
+        self.playback.packets.speed.set(None);
         self.view.lesson_step.set(0);
         self.view.lesson_guess.set(None);
         self.view.collective_step.set(0);

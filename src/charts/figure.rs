@@ -21,8 +21,17 @@ pub(crate) fn chart(app: App, chart: Chart) -> AnyView {
     chart_with_requests(app, chart, RwSignal::default())
 }
 
+/// While the pointer is elsewhere, it marks the points at `now`, which is an x.
+pub(crate) fn chart_in_time(app: App, chart: Chart, now: Signal<Option<f64>>) -> AnyView {
+    figure(app, chart, RwSignal::default(), now)
+}
+
 /// `requested` holds the names of the series on request that are drawn, and so can outlast the chart.
 pub(crate) fn chart_with_requests(app: App, chart: Chart, requested: RwSignal<Vec<String>>) -> AnyView {
+    figure(app, chart, requested, Signal::stored(None))
+}
+
+fn figure(app: App, chart: Chart, requested: RwSignal<Vec<String>>, now: Signal<Option<f64>>) -> AnyView {
     let title = chart.title.clone();
     let on_request = chart.series.iter().filter(|series| series.is_on_request);
     let switches: Vec<AnyView> = on_request.map(|series| request_switch(series, requested)).collect();
@@ -33,7 +42,10 @@ pub(crate) fn chart_with_requests(app: App, chart: Chart, requested: RwSignal<Ve
     let surface = NodeRef::<Canvas>::new();
     let size = RwSignal::new([0.0; 2]);
     let pointer_x = RwSignal::new(None::<f32>);
-    let pointed_x = Memo::new(move |_| shown.read().nearest_x(whole_box(size.get()), pointer_x.get()?));
+    let pointed_x = Memo::new(move |_| match pointer_x.get() {
+        Some(pixel) => shown.read().nearest_x(whole_box(size.get()), pixel),
+        None => shown.read().x_before(now.get()?),
+    });
     on_resize(frame, size);
     Effect::new(move || {
         let [width, height] = size.get();
@@ -56,7 +68,7 @@ pub(crate) fn chart_with_requests(app: App, chart: Chart, requested: RwSignal<Ve
         }
     };
     let is_readout_left = move || pointer_x.get().is_some_and(|x| x > size.get()[0] * READOUT_FLIPS_BEYOND);
-    let readout = move || pointed_x.get().map(|x| shown.read().readout(x));
+    let readout = move || pointer_x.get().and(pointed_x.get()).map(|x| shown.read().readout(x));
     let label = move || shown.read().description();
     view! {
         <figure class="chart">

@@ -75,8 +75,12 @@ pub fn deselect(app: App) {
     app.select(Vec::new());
 }
 
-/// From another tab it always plays.
+/// It is for the packets while they are on show, and otherwise for the jobs, which from another tab always play.
 pub fn play_or_pause(app: App) {
+    if app.results.packets.read().is_some() {
+        app.toggle_packets();
+        return;
+    }
     let is_seen_playing = app.playback.is_playing.get() && app.view.tab() == Tab::Jobs;
     app.playback.is_playing.set(!is_seen_playing);
     app.view.open_tab(Tab::Jobs);

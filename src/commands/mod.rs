@@ -85,7 +85,7 @@ pub const ZOOM_IN: Command = command("Zoom in", &["+", "="], |app| zoom(app, ZOO
 pub const ZOOM_OUT: Command = command("Zoom out", &["-"], |app| zoom(app, 1.0 / ZOOM_STEP)).with_icon("M5 10h10");
 pub const FIT: Command = command("Fit the picture", &["F"], |app| app.view.fit_picture())
     .with_icon("M4 8V4h4M12 4h4v4M16 12v4h-4M8 16H4v-4");
-pub const PLAY: Command = command("Play or pause the jobs", &["P"], play_or_pause);
+pub const PLAY: Command = command("Play or pause the jobs or packets", &["P"], play_or_pause);
 pub const STEP_BACK: Command =
     command("Back one event", &[","], App::step_to_previous_event).with_icon("M6 5v10M14 5l-6 5 6 5z");
 pub const STEP_ON: Command =

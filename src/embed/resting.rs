@@ -69,7 +69,8 @@ impl Rest {
                 app.results.compute_pinned(app.playback);
             });
         }
-        if app.is_working() || is_in_use || app.document.text().is_empty() {
+        let shows_packets = is_in_sight && app.results.packets.read().is_some();
+        if app.is_working() || is_in_use || shows_packets || app.document.text().is_empty() {
             return;
         }
         let workers = app.results.workers();

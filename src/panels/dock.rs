@@ -1,12 +1,13 @@
 //! The dock under the picture: a bar of tabs, and the open tab's settings and views.
 
-use super::{bisection, checkup, collectives, compare, drawer, jobs, plan, routes, traffic, widgets};
+use super::{bisection, checkup, collectives, compare, drawer, jobs, packets, plan, routes, traffic, widgets};
 use crate::app::App;
 use crate::browser;
 use crate::commands;
 use leptos::html::Button;
 use leptos::prelude::*;
 use sim_view::jobs::Comparison;
+use sim_view::packets::Study;
 use sim_view::plans::Topic;
 use sim_view::tabs::{Tab, View};
 
@@ -15,6 +16,11 @@ pub(super) fn content(app: App, view: View) -> AnyView {
     match view {
         View::Routes => routes::routes(app),
         View::Traffic => traffic::traffic(app),
+        View::LivePackets => packets::live(app),
+        View::PacketFlows => packets::study(app, Study::Run),
+        View::LoadCurve => packets::study(app, Study::Load),
+        View::Deadlock => packets::study(app, Study::Deadlock),
+        View::Planes => packets::study(app, Study::Planes),
         View::Bisection => bisection::bisection(app),
         View::CollectiveSizes => collectives::by_size(app),
         View::CollectiveScaling => collectives::by_count(app),
@@ -47,6 +53,7 @@ pub(super) fn content(app: App, view: View) -> AnyView {
 /// The settings that all views of a tab share, if it has any.
 pub(super) fn shared_settings(app: App, tab: Tab) -> Option<AnyView> {
     match tab {
+        Tab::Packets => Some(packets::settings(app)),
         Tab::Collectives => Some(collectives::settings(app)),
         Tab::Jobs => Some(jobs::settings(app)),
         Tab::Plan => Some(plan::settings(app)),

@@ -19,6 +19,7 @@ mod inside;
 mod inspector;
 mod jobs;
 mod lesson;
+mod packets;
 mod palette;
 pub mod parts_table;
 mod plan;

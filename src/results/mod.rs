@@ -20,6 +20,7 @@ use sim_view::collectives::Question;
 use sim_view::fabric::Between;
 use sim_view::messages::Reply;
 use sim_view::messages::Request;
+use sim_view::packets::{FrameQuestion, PacketFrame, PlayedPackets};
 use sim_view::route::Routed;
 use sim_view::shown::Shown;
 use sim_view::sweep::Sweep;
@@ -45,6 +46,12 @@ pub struct Results {
     /// The names of the two selections to find a cut between.
     pub cut_ends: RwSignal<[Vec<String>; 2]>,
     pub cut: RwSignal<Answer<Between>>,
+
+    /// The run of packets that is being watched, which stays until its successor is in, and the moment on show.
+    pub packets: RwSignal<Option<Arc<PlayedPackets>>>,
+    pub packet_frame: RwSignal<Option<Arc<PacketFrame>>>,
+    /// What that frame answers, or the one on its way.
+    pub frame_question: StoredValue<Option<FrameQuestion>>,
 
     /// The share of the running computation that is done.
     pub progress: RwSignal<f64>,
@@ -110,6 +117,7 @@ impl Results {
         self.route_ends.set(Vec::new());
         self.cut_ends.set(Default::default());
         self.sweep.set(None);
+        self.packets.set(None);
         // A forced algorithm would go on deciding the next cluster's headline, unseen.
         self.question.update(|question| question.algorithm = Algorithm::Auto);
     }

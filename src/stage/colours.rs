@@ -95,6 +95,7 @@ impl Sources<'_> {
             Tab::Bisection => self.chosen_cut().or_else(|| self.bisection()),
             Tab::Collectives => self.collective(),
             Tab::Jobs => self.jobs(),
+            Tab::Packets => self.packets().or_else(|| Some(Paint::wiring(self.picture))),
             _ => Some(Paint::wiring(self.picture)),
         }
     }
@@ -136,6 +137,11 @@ impl Sources<'_> {
         };
         paint.note_loads(self.picture, moment.loads.iter().map(|used| (used.link, used.load)));
         Some(paint)
+    }
+
+    fn packets(&self) -> Option<Paint> {
+        let played = self.app.results.packets.get().filter(|_| self.subject == Subject::Open)?;
+        Some(Paint::packets(self.picture, self.theme, &played))
     }
 
     fn pattern_loads(&self) -> Option<Paint> {

@@ -168,6 +168,9 @@ impl Frames {
         }
 
         let mut shapes = self.scene.borrow().dots(self.animated_seconds.get());
+        if let Some(frame) = self.app.results.packet_frame.get() {
+            shapes.extend(stage.packets(&frame));
+        }
         consequences::draw(self.app, &stage, &mut shapes);
         overlay::draw_highlights(self.app, &stage, self.hovered.get(), &mut shapes);
         if let Some(preview) = self.gestures.borrow().preview(view.tool.get()) {
@@ -192,6 +195,7 @@ impl Frames {
         if self.app.view.tab() == Tab::Jobs {
             self.app.tick(elapsed);
         }
+        self.app.advance_packets(elapsed);
         let frames = self.clone();
         // This runs once the browser has painted the frame.
         self.rest.replace(Some(Timeout::new(0, move || frames.rest_after_frame(time))));
@@ -200,7 +204,9 @@ impl Frames {
     fn rest_after_frame(self: &Rc<Self>, frame_time: f64) {
         let now_ms = window().performance().map_or(0.0, |performance| performance.now());
         let work_ms = now_ms - frame_time * MILLISECONDS_PER_SECOND;
-        let rest_ms = (work_ms * REST_PER_WORK).clamp(MIN_REST_MS, MAX_REST_MS);
+        // Packets are followed by eye, and are on show only when asked for, so they take every frame that they can.
+        let is_hurried = untrack(|| self.app.are_packets_playing());
+        let rest_ms = if is_hurried { 0.0 } else { (work_ms * REST_PER_WORK).clamp(MIN_REST_MS, MAX_REST_MS) };
         let frames = self.clone();
         self.rest.replace(Some(Timeout::new(rest_ms as u32, move || frames.redraw_overlay())));
     }
@@ -215,6 +221,6 @@ impl Frames {
             let has_jobs = workload.is_some_and(|workload| workload.end > 0.0);
             return has_jobs && app.playback.is_playing.get();
         }
-        self.brief_seconds_left.get() > 0.0 && self.scene.borrow().has_traffic()
+        app.are_packets_playing() || (self.brief_seconds_left.get() > 0.0 && self.scene.borrow().has_traffic())
     }
 }

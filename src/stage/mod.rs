@@ -146,6 +146,8 @@ fn redraw_on_changes(
         app.playback.is_playing.track();
         app.playback.track_paused_clock();
         app.results.of_open.workload.track();
+        app.playback.packets.is_playing.track();
+        app.results.packet_frame.track();
         app.view.tool.track();
         app.view.tab();
         app.view.connect_from.track();

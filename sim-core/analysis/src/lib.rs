@@ -9,6 +9,7 @@ pub mod cost;
 pub mod hops;
 pub mod inference;
 pub mod model;
+pub mod packets;
 pub mod reliability;
 pub mod scheduler;
 pub mod traffic;

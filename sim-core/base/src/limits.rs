@@ -24,6 +24,11 @@ pub const LOG_LINES: Limit = Limit { max: 8_000_000, what: "lines in a job log" 
 pub const COLLECTIVES: Limit = Limit { max: 256, what: "collectives at once" };
 pub const DIMENSIONS: Limit = Limit { max: 32, what: "dimensions" };
 pub const QUEUE_PAIRS: Limit = Limit { max: 128, what: "queue pairs a connection" };
+pub const PACKET_HOPS: Limit = Limit { max: 100_000_000, what: "packet hops" };
+pub const PACKET_ROUTES: Limit = Limit { max: 1_100_000, what: "routes for packets" };
+pub const PACKET_MESSAGES: Limit = Limit { max: 600_000, what: "messages played as packets" };
+pub const PACKET_ROUTING_STEPS: Limit = Limit { max: 250_000_000, what: "steps to route packets" };
+pub const VIRTUAL_CHANNELS: Limit = Limit { max: 16, what: "virtual channels" };
 
 impl Limit {
     pub fn check(self, count: impl TryInto<u64>) -> Result<()> {

@@ -16,9 +16,12 @@ pub enum Stream {
     Ranks = 6,
     Placement = 7,
     Failures = 8,
+    PacketSources = 9,
+    PacketSwitches = 10,
+    SideTraffic = 11,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Random(Pcg32);
 
 impl Random {

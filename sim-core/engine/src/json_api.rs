@@ -3,7 +3,7 @@
 use crate::executor::InTurn;
 use crate::files::{self, Input};
 use crate::still::{self, Still};
-use crate::{collectives, commands, fabric_report, jobs, losses, plans, route, traffic};
+use crate::{collectives, commands, fabric_report, jobs, losses, packets, plans, route, traffic};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sim_analysis::model::Model;
@@ -15,6 +15,7 @@ use sim_base::units::Bytes;
 use sim_scenario::document::read_tree;
 use sim_view::collectives::Question;
 use sim_view::jobs::Comparison;
+use sim_view::packets::Study;
 use sim_view::plans::Topic;
 
 /// The files that a call brings.
@@ -59,6 +60,10 @@ enum Command {
         to: String,
     },
     Traffic {},
+    Packets {},
+    PacketStudy {
+        study: Study,
+    },
     Schedule {
         #[serde(default)]
         columns: Columns,
@@ -113,6 +118,8 @@ pub fn answer(call: &str, files: Files) -> Result<String> {
         }
         Command::Route { from, to } => json(route::between(&opener.model()?, &from, &to)?.route.report()),
         Command::Traffic {} => json(traffic::load(&opener.model()?)?.report),
+        Command::Packets {} => json(packets::report(&opener.model()?, &InTurn)?),
+        Command::PacketStudy { study } => json(packets::study(&opener.model()?, study, &InTurn)?.study_report()),
         Command::Schedule { columns } => {
             let log = opener.job_log(&columns)?;
             let model = opener.model_for(log.as_ref())?;

@@ -19,6 +19,7 @@ pub mod lesson_restart;
 mod lesson_syntax;
 pub mod losses;
 mod notices;
+pub mod packets;
 pub mod plans;
 pub mod route;
 pub mod session;

@@ -4,7 +4,7 @@ use crate::executor::Sliced;
 use crate::fabric_report::{self, Outline};
 use crate::jobs::{self, Player};
 use crate::{collectives, edit, files, inspect, layout, lesson, losses, plans, route, shown, traffic, validation};
-use crate::{comparison, inside, lesson_restart};
+use crate::{comparison, inside, lesson_restart, packets};
 use sim_analysis::model::Model;
 use sim_base::error::{Error, Result};
 use sim_base::ids::Part;
@@ -12,7 +12,8 @@ use sim_formats::import;
 use sim_scenario::link;
 use sim_view::edit::Edit;
 use sim_view::lesson::Help;
-use sim_view::messages::{Reply, Request};
+use sim_view::messages::{Reply, Request, Slice};
+use sim_view::packets::Study;
 use sim_view::picture::Picture;
 use std::cell::OnceCell;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ struct OpenScenario {
     /// The part of the analysis that the headline was taken from.
     outline: Option<Outline>,
     player: Option<Player>,
+    packets: Option<packets::Player>,
 }
 
 impl Session {
@@ -94,6 +96,25 @@ impl Session {
             Request::Traffic => Reply::Traffic(traffic::load(self.model()?)?),
             Request::Headline => self.scenario()?.headline(),
             Request::Analyze => self.scenario()?.analysis(),
+
+            Request::PlayPackets => {
+                let played = self.play_packets(progress, |player, model| player.summary(model));
+                let played = played.or_else(|error| packets::refused_run(self.model()?, error))?;
+                Reply::PlayedPackets(Box::new(played))
+            }
+            Request::PacketFrame(question) => {
+                Reply::PacketFrame(self.play_packets(progress, |player, model| player.frame(model, question))?)
+            }
+            Request::QueueChart(parts) => {
+                Reply::Chart(self.play_packets(progress, |player, model| player.queue_chart(model, &parts))??)
+            }
+            Request::PacketStudy(study) => {
+                let plan = match study {
+                    Study::Run => self.play_packets(progress, |player, model| player.results(model)),
+                    _ => packets::study(self.model()?, study, &executor(Slice::WHOLE)),
+                };
+                Reply::Plan(plan.or_else(|error| packets::refused_study(self.model()?, study, error))?)
+            }
 
             Request::Collective(question) => Reply::Collective(Box::new(collectives::timed(self.model()?, question)?)),
             Request::Curves(op) => Reply::Curves(collectives::curves(self.model()?, op, progress)?),
@@ -177,11 +198,21 @@ impl Session {
         };
         Ok(ask(player, &open.model))
     }
+
+    /// The same for the packets, which are played to their end first.
+    fn play_packets<T>(&mut self, progress: fn(f64), ask: impl FnOnce(&mut packets::Player, &Model) -> T) -> Result<T> {
+        let open = self.scenario()?;
+        let player = match &mut open.packets {
+            Some(player) => player,
+            empty => empty.insert(packets::Player::new(&open.model, &progress)?),
+        };
+        Ok(ask(player, &open.model))
+    }
 }
 
 impl OpenScenario {
     fn new(model: Model) -> Self {
-        Self { model, picture: OnceCell::new(), outline: None, player: None }
+        Self { model, picture: OnceCell::new(), outline: None, player: None, packets: None }
     }
 
     fn picture(&self) -> &Arc<Picture> {

@@ -31,6 +31,7 @@ pub fn shown(model: &Model, picture: Arc<Picture>) -> Shown {
         lesson: scenario.lesson.steps.iter().map(|step| step.view.clone()).collect(),
         plan_fields: plans::form::fields(model),
         traffic_fields: form::traffic(model),
+        packet_fields: form::packets(model),
         collective_fields: form::collectives(model),
         new_collective_fields: form::new_collective(),
         collective_list: form::collective_list(&scenario.collectives.together),

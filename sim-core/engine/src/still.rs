@@ -1,7 +1,7 @@
 //! The picture of one tab, standing alone, as the page would show it on opening.
 
 use crate::executor::InTurn;
-use crate::{collectives, fabric_report, jobs, layout, route, traffic};
+use crate::{collectives, fabric_report, jobs, layout, packets, route, traffic};
 use serde::Deserialize;
 use sim_analysis::model::Model;
 use sim_base::error::{Error, Result};
@@ -75,7 +75,13 @@ pub fn render(model: &Model, still: Still) -> Result<String> {
         ThemeName::Dark => &DARK,
     };
     let picture = picture(model, still, Orientation::of([width, height]))?;
+    let mut packet_frame = None;
     let tab_paint = match still.view {
+        Some(Tab::Packets) => {
+            let mut player = packets::Player::new(model, &|_| {})?;
+            packet_frame = Some(player.fullest_frame(model));
+            Some(Paint::packets(&picture, theme, &player.summary(model)))
+        }
         Some(tab) => paint(model, &picture, theme, tab)?,
         None => None,
     };
@@ -84,7 +90,9 @@ pub fn render(model: &Model, still: Still) -> Result<String> {
     let legend = Stage { picture: &picture, camera: &camera, theme, paint: &paint }.legend();
     let camera = Camera::fitting(&picture, width, (height - svg::legend_height(&legend, width)).max(height / 2.0));
     let stage = Stage { picture: &picture, camera: &camera, theme, paint: &paint };
-    let framed = svg::framed(&stage.still(), &stage.legend(), [width, height], theme);
+    let mut shapes = stage.still();
+    shapes.extend(packet_frame.iter().flat_map(|frame| stage.packets(frame)));
+    let framed = svg::framed(&shapes, &stage.legend(), [width, height], theme);
     Ok(svg::write(&framed, [width, height], &model.scenario().name))
 }
 

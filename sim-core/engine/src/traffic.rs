@@ -35,6 +35,7 @@ fn report(model: &Model, throughput: &Throughput) -> TrafficReport {
         cut_off_pairs: throughput.cut_off.len(),
         cut_off_examples: throughput.cut_off.iter().take(MAX_CUT_OFF_EXAMPLES).map(names).collect(),
         paused_flows: throughput.paused_flows,
+        pause_model: throughput.pause_model,
         histogram: throughput.links.histogram,
         hottest: throughput.links.hottest.iter().map(|load| hot_link(model, load)).collect(),
         model_revision: MODEL_REVISION,

@@ -23,6 +23,7 @@ fn check(model: &Model) -> Result<()> {
     check_routing(model)?;
     sim_analysis::scheduler::check(model)?;
     sim_analysis::traffic::check(model)?;
+    sim_analysis::packets::check(model)?;
     sim_analysis::collective::check(model)?;
     sim_analysis::training::check(model.scenario())?;
     sim_analysis::inference::check(model.scenario())?;

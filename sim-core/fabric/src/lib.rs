@@ -11,7 +11,8 @@
 //! - `network` is the live part of the cluster, as flat arrays;
 //! - `resources` adds the links inside nodes and the disks to the network's links;
 //! - `routing` turns traffic between nodes into demands on links;
-//! - `flow` shares the links among the demands.
+//! - `flow` shares the links among the demands;
+//! - `packet` plays packets and queues on the same routes.
 //!
 //! It does not know who asks, nor the text that the scenario came from.
 
@@ -20,6 +21,7 @@ mod builder;
 pub mod cluster;
 pub mod flow;
 pub mod network;
+pub mod packet;
 pub mod resources;
 pub mod routing;
 pub mod structure;

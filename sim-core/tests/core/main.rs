@@ -8,6 +8,7 @@ mod charts;
 mod checkup;
 mod collectives;
 mod comparison;
+mod deadlock;
 mod dragonflies;
 mod edits;
 mod everything;
@@ -27,6 +28,9 @@ mod laws;
 mod lesson_help;
 mod live_fabric;
 mod nccl_logs;
+mod packet_references;
+mod packet_studies;
+mod packets;
 mod patterns;
 mod pictures;
 mod plans;
@@ -54,7 +58,9 @@ use sim_analysis::model::Model;
 use sim_base::ids::DeviceId;
 use sim_base::random::{Random, Stream};
 use sim_engine::fabric_report as report;
+use sim_engine::executor::InTurn;
 use sim_view::fabric::Report;
+use sim_view::packets::PacketReport;
 
 #[track_caller]
 fn model(text: &str) -> Model {
@@ -79,6 +85,23 @@ fn refusal(text: &str) -> String {
 #[track_caller]
 fn assert_close(actual: f64, expected: f64) {
     assert!((actual - expected).abs() <= 1e-9 * expected.abs().max(1e-9), "{actual} is not {expected}");
+}
+
+/// Within a share of what is expected.
+#[track_caller]
+fn assert_near(actual: f64, expected: f64, share: f64) {
+    assert!((actual - expected).abs() <= share * expected.abs(), "{actual} is not within {share} of {expected}");
+}
+
+#[track_caller]
+fn play_packets(model: &Model) -> PacketReport {
+    sim_engine::packets::report(model, &InTurn).unwrap_or_else(|error| panic!("{error}\n{}", model.document.text()))
+}
+
+/// The `[traffic]` table for pairs such as `2>1 3>1`.
+fn pairs_table(pairs: &str) -> String {
+    let listed: Vec<String> = pairs.split(' ').map(|pair| format!("['node{}']", pair.replace('>', "', 'node"))).collect();
+    format!("[traffic]; pattern = 'pairs'; pairs = [{}]", listed.join(", "))
 }
 
 #[track_caller]

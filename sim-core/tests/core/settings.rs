@@ -46,7 +46,7 @@ fn nodes_with_a_failure_rate_of_zero_never_fail() {
     assert_eq!(value("interval"), "never");
     assert_eq!(value("useful-time"), "100%");
     assert_eq!(value("spares"), "0");
-    assert!(plan.curve.is_none());
+    assert!(plan.charts.is_empty());
 
     let by_default = plans::plan(&cluster(""), Topic::Reliability).unwrap();
     assert_close(by_default.figures[0].amount.unwrap(), 1000.0 * 86_400.0 / (4.0 * 6.5));

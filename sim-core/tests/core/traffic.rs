@@ -2,6 +2,8 @@
 
 use crate::routing::RULES;
 use crate::{analyze, assert_close, assert_says, fabric, odd_cluster};
+use crate::assert_near;
+use sim_base::terms::traffic::PauseModel;
 use sim_analysis::model::Model;
 use sim_base::terms::traffic::Pattern;
 use sim_engine::traffic::load;
@@ -78,8 +80,26 @@ fn without_ecn_a_pause_slows_the_flows_that_share_the_link() {
     assert_eq!(with_ecn.paused_flows, 0);
 
     let without_ecn = report_under("leaf-spine", &format!("{roce}; ecn = false"), pairs);
-    assert_close(without_ecn.total_gbps, 100.0 + 25.0);
+    assert_near(without_ecn.total_gbps, 100.0 + 25.0, 0.005);
     assert_eq!(without_ecn.paused_flows, 1);
+    assert_eq!(without_ecn.pause_model, Some(PauseModel::Packets));
+
+    // So many flows are past what is played as packets.
+    let too_many = format!("{roce}; ecn = false; queue_pairs = 128");
+    let repeated = pairs.replace("[['node1'", "[['node1', 'node6'], ['node7', 'node6'], ['node1'");
+    let estimated = report_under("leaf-spine", &format!("{too_many}; [node]; nics = 4"), &repeated);
+    assert_eq!(estimated.pause_model, Some(PauseModel::OneStep));
+    assert!(estimated.paused_flows > 0);
+}
+
+/// The far leaf's four senders come in by one port, which has one turn in four.
+#[test]
+fn without_ecn_ports_share_by_input_and_not_by_flow() {
+    let roce = "leaves = 2; spines = 1; nodes_per_leaf = 4; technology = 'roce'";
+    let with_ecn = report_under("leaf-spine", roce, "pattern = 'incast'");
+    assert_close(with_ecn.slowest_gbps, 100.0 / 7.0);
+    let without_ecn = report_under("leaf-spine", &format!("{roce}; ecn = false"), "pattern = 'incast'");
+    assert_near(without_ecn.slowest_gbps, 100.0 / 16.0, 0.01);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The fields through which a page edits a scenario.
 
 use serde::{Deserialize, Serialize};
-use sim_base::units::Bandwidth;
+use sim_base::units::{Bandwidth, Bytes};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Field {
@@ -35,10 +35,15 @@ impl Field {
     }
 }
 
-/// A number, a rate, or the product of a shape. Of a list it is the first.
+/// A number, a rate, a size, or the product of a shape. Of a list it is the first.
 fn amount_of(typed: &str) -> f64 {
     if let Ok(rate) = typed.parse::<Bandwidth>() {
         return rate.bytes_per_second();
+    }
+    if typed.ends_with('B')
+        && let Ok(size) = typed.parse::<Bytes>()
+    {
+        return size.0 as f64;
     }
     let first = typed.split(',').next().unwrap_or_default();
     first.split('×').map(|factor| factor.trim().parse().unwrap_or(0.0)).product()

@@ -20,6 +20,7 @@ pub mod jobs;
 pub mod lesson;
 pub mod linked_view;
 pub mod messages;
+pub mod packets;
 pub mod picture;
 pub mod plans;
 pub mod route;

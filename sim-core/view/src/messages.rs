@@ -7,9 +7,11 @@ use crate::fabric::{Analysis, Between};
 use crate::figure::Figure;
 use crate::inspection::Selected;
 use crate::jobs::{Comparison, Entry, Gantt, Headings, Moment, Workload};
+use crate::packets::{self, PacketFrame, PlayedPackets};
 use crate::picture::{Orientation, Picture};
 use crate::plans::{Plan, Topic};
 use crate::route::Routed;
+use crate::scene::chart::Chart;
 use crate::scene::inside::InsideLoad;
 use crate::shown::Shown;
 use crate::sweep::{self, Sweep};
@@ -76,6 +78,13 @@ pub enum Request {
     Headline,
     Analyze,
 
+    /// Plays the scenario's packets to their end, and keeps what the next two need.
+    PlayPackets,
+    PacketFrame(packets::FrameQuestion),
+    /// The queue of the fullest port of these parts, or of all if there are none.
+    QueueChart(Vec<Part>),
+    PacketStudy(packets::Study),
+
     Collective(Question),
     Curves(Operation),
     Scaling(Question),
@@ -139,6 +148,10 @@ pub enum Reply {
     Headline(Vec<Figure>),
     Analysis(Box<Analysis>),
 
+    PlayedPackets(Box<PlayedPackets>),
+    PacketFrame(PacketFrame),
+    Chart(Chart),
+
     Collective(Box<Timed>),
     Curves(Curves),
     Scaling(Vec<ScalingPoint>),
@@ -168,4 +181,8 @@ pub enum Reply {
 pub struct Slice {
     pub index: usize,
     pub count: usize,
+}
+
+impl Slice {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
 }

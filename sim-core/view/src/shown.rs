@@ -36,6 +36,7 @@ pub struct Shown {
     pub lesson: Vec<Option<String>>,
     pub plan_fields: BTreeMap<View, Vec<Field>>,
     pub traffic_fields: Vec<Field>,
+    pub packet_fields: BTreeMap<View, Vec<Field>>,
     pub collective_fields: Vec<Field>,
     /// The keys of a new entry of `collectives.together`, and its entries.
     pub new_collective_fields: Vec<Field>,

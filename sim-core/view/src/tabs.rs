@@ -51,6 +51,13 @@ tabs! {
     Traffic = "traffic", "Traffic" {
         Traffic = "", "Traffic";
     }
+    Packets = "packets", "Packets" {
+        LivePackets = "live", "Live";
+        PacketFlows = "flows", "Results";
+        LoadCurve = "load", "Latency against load";
+        Deadlock = "deadlock", "Deadlock";
+        Planes = "planes", "One network or three";
+    }
     Bisection = "bisection", "Bisection" {
         Bisection = "", "Bisection";
     }

@@ -4,7 +4,7 @@ use crate::figure::Figure;
 use serde::{Deserialize, Serialize};
 use sim_base::certainty::Certainty;
 use sim_base::ids::LinkId;
-use sim_base::terms::traffic::{Pattern, Routing};
+use sim_base::terms::traffic::{Pattern, PauseModel, Routing};
 use sim_base::units::Bandwidth;
 use sim_base::words::counted;
 
@@ -48,6 +48,9 @@ pub struct TrafficReport {
     pub cut_off_examples: Vec<[String; 2]>,
     /// Flows slowed only by another's pauses.
     pub paused_flows: usize,
+    /// How pauses were accounted for. None unless the fabric is RoCE without ECN.
+    #[serde(default)]
+    pub pause_model: Option<PauseModel>,
     /// How many live links, each direction apart, carry up to 10% of their capacity, up to 20%, and so on.
     pub histogram: [usize; 10],
     /// The fullest links, the worst first.
@@ -139,6 +142,7 @@ pub fn traffic_sentence(report: &TrafficReport) -> String {
     if report.paused_flows > 0 {
         sentences.push(format!("Without ECN, pauses also slow {}.", counted(report.paused_flows, "bystanding flow")));
     }
+    sentences.extend(report.pause_model.map(|model| pause_sentence(model).to_owned()));
     if report.cut_off_pairs > 0 {
         sentences.push(cut_off_sentence(report));
     }
@@ -155,6 +159,16 @@ fn rate_sentence(report: &TrafficReport) -> String {
         format!("{opening}, all moving in step.")
     } else {
         format!("{opening}.")
+    }
+}
+
+fn pause_sentence(model: PauseModel) -> &'static str {
+    if model == PauseModel::Packets {
+        "These rates were measured on packets and their queues."
+    } else if model == PauseModel::OneStep {
+        "Packets could not settle this quickly, so pauses are taken to spread one step back from each bottleneck."
+    } else {
+        "Pauses are left out of these rates; the Packets tab plays them."
     }
 }
 

@@ -6,11 +6,13 @@ use super::widgets::{answered, quiet, sections, stack, with_code};
 use super::{dialogs, dock, headline, lesson};
 use crate::address::{LinkTime, site};
 use crate::app::App;
+use crate::commands;
 use crate::embed::{Options, Show};
 use crate::results::expecting;
 use crate::stage;
 use leptos::prelude::*;
 use sim_view::messages::{Reply, Request};
+use sim_view::packets::Study;
 use sim_view::plans::Topic;
 use sim_view::tabs::{Tab, View};
 use sim_view::traffic::traffic_sentence;
@@ -52,19 +54,31 @@ fn plan_topic(app: App) -> Option<Topic> {
 
 fn words(app: App) -> AnyView {
     app.load_traffic();
-    let Some(topic) = plan_topic(app) else {
-        return view! { <p class="quiet">{move || summary(app)}</p> }.into_any();
+    let request = match (app.view.view_of(app.view.tab()), plan_topic(app)) {
+        (View::Deadlock, _) => Request::PacketStudy(Study::Deadlock),
+        (view, _) if view.tab() == Tab::Packets => {
+            return answered(app.watch_packets(), |played| quiet(played.plan.sentence.clone()));
+        }
+        (_, Some(topic)) => Request::Plan(topic),
+        (_, None) => return view! { <p class="quiet">{move || summary(app)}</p> }.into_any(),
     };
-    let plan = app.study(move || Request::Plan(topic), expecting!(Reply::Plan));
+    let plan = app.study(move || request.clone(), expecting!(Reply::Plan));
+    if app.view.tab() == Tab::Packets {
+        Effect::new(move || {
+            let cycle = plan.read().current().and_then(|plan| plan.groups.first().cloned());
+            app.view.marked.set(cycle.map(|cycle| cycle.marked));
+        });
+    }
     answered(plan, |plan| quiet(plan.sentence.clone()))
 }
 
 fn play_button(app: App) -> Option<AnyView> {
-    if app.view.tab() != Tab::Jobs {
-        return None;
-    }
-    let is_playing = app.playback.is_playing;
-    let toggle = move |_| is_playing.update(|is_playing| *is_playing = !*is_playing);
+    let is_playing = match app.view.tab() {
+        Tab::Jobs => app.playback.is_playing,
+        Tab::Packets if app.view.view_of(Tab::Packets) != View::Deadlock => app.playback.packets.is_playing,
+        _ => return None,
+    };
+    let toggle = move |_| (commands::PLAY.run)(app);
     let label = move || if is_playing.get() { "Pause" } else { "Play" };
     Some(view! { <button on:click=toggle>{label}</button> }.into_any())
 }

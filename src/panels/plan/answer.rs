@@ -2,15 +2,14 @@
 
 use super::menu::menu;
 use crate::app::App;
-use crate::charts::axis::Unit;
-use crate::charts::{Chart, Series, chart};
+use crate::charts::chart;
 use crate::panels::widgets::{
     action, actions, answered, columns, figure_list, plain_table, prose, quiet, sentence, split, stack,
 };
 use crate::results::expecting;
 use leptos::prelude::*;
 use sim_view::messages::{Reply, Request};
-use sim_view::plans::{Action, Colouring, Curve, Plan, Topic};
+use sim_view::plans::{Action, Colouring, Plan, Topic};
 use sim_view::tabs::View;
 
 pub fn topic(app: App, topic: Topic) -> AnyView {
@@ -21,49 +20,54 @@ pub fn accuracy(app: App) -> AnyView {
     answer(app, Request::TrainingAccuracy)
 }
 
-fn answer(app: App, request: Request) -> AnyView {
+pub fn answer(app: App, request: Request) -> AnyView {
     let plan = app.study(move || request.clone(), expecting!(Reply::Plan));
     answered(plan, move |plan| show_plan(app, &plan))
 }
 
-fn show_plan(app: App, plan: &Plan) -> AnyView {
+pub fn show_plan(app: App, plan: &Plan) -> AnyView {
     let mut evidence = Vec::new();
     if !plan.figures.is_empty() {
         evidence.push(view! { <div class="aside">{figure_list(&plan.figures)}</div> }.into_any());
     }
+    colour_nodes(app, plan.groups.first());
     if !plan.split.is_empty() {
         evidence.push(split_and_controls(app, plan));
     }
-    if let Some(curve) = &plan.curve {
-        evidence.push(curve_chart(app, curve));
-    }
+    evidence.extend(plan.charts.iter().map(|plotted| chart(app, plotted.clone())));
     for table in &plan.tables {
         if !table.rows.is_empty() {
             evidence.push(plain_table(table.lines()));
         }
     }
-    stack([sentence(plan.sentence.clone()), columns(evidence), quiet(plan.notes.join(" "))])
+    // Beside a divided bar, the buttons stand under that.
+    let buttons = if plan.split.is_empty() && !plan.actions.is_empty() { action_row(app, plan) } else { stack([]) };
+    stack([sentence(plan.sentence.clone()), buttons, columns(evidence), quiet(plan.notes.join(" "))])
 }
 
-/// It also colours the fabric by the plan's first grouping.
+fn action_row(app: App, plan: &Plan) -> AnyView {
+    actions(plan.actions.iter().map(|offered| action_button(app, offered.clone())))
+}
+
 fn split_and_controls(app: App, plan: &Plan) -> AnyView {
     let parts: Vec<(&str, f64)> = plan.split.iter().map(|part| (part.label.as_str(), part.time.0)).collect();
-    let buttons = plan.actions.iter().map(|offered| action_button(app, offered.clone()));
-    let mut items = vec![split(&parts), actions(buttons)];
-
-    colour_nodes(app, plan.groups.first());
+    let mut items = vec![split(&parts), action_row(app, plan)];
     if !plan.groups.is_empty() {
         items.push(colouring_menu(app, plan.groups.clone()));
     }
     prose(items)
 }
 
-fn action_button(app: App, Action { label, edit, plays_jobs }: Action) -> AnyView {
+fn action_button(app: App, Action { label, edit, then_show }: Action) -> AnyView {
     action(label, move || {
         app.edit(edit.clone());
-        if plays_jobs {
-            app.playback.clock.set(Some(0.0));
-            app.view.open_view(View::LiveJobs);
+        match then_show {
+            Some(View::LiveJobs) => app.playback.clock.set(Some(0.0)),
+            Some(View::LivePackets) => app.playback.packets.start_over(),
+            _ => {}
+        }
+        if let Some(view) = then_show {
+            app.view.open_view(view);
         }
     })
 }
@@ -84,10 +88,4 @@ fn colouring_menu(app: App, colourings: Vec<Colouring>) -> AnyView {
         }
     };
     menu("Colour nodes by", choices, first, choose)
-}
-
-fn curve_chart(app: App, curve: &Curve) -> AnyView {
-    let points = curve.points.iter().map(|point| (point.gpus as f64, point.time.0));
-    let series = vec![Series::new("time", 0, points)];
-    chart(app, Chart::new(curve.title.clone(), [Unit::Ranks, Unit::Seconds], series))
 }

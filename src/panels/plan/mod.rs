@@ -7,7 +7,7 @@ mod small_and_large;
 mod sweep;
 
 pub use advisor::advisor;
-pub use answer::{accuracy, topic};
+pub use answer::{accuracy, answer, show_plan, topic};
 pub use small_and_large::small_and_large;
 pub use sweep::sweep;
 

@@ -36,6 +36,10 @@ pub enum Finding {
     SinglePointsOfFailure { max_nodes_cut_off: usize, parts: Vec<Part> },
     /// Switches whose loss cuts off only nodes that are cabled to them.
     SoleSwitches { switches: Vec<DeviceId> },
+    /// With so many virtual channels, the buffers along these cables can each wait for the next.
+    CanDeadlock { virtual_channels: u8, is_count_given: bool, cables: Vec<CableId> },
+    /// The fabric is too large for the check-up's search for such a cycle.
+    DeadlockUnchecked,
     /// Parts that are marked as failed.
     FailedParts { parts: Vec<Part> },
     /// Cables with both ends in the same device.
@@ -64,7 +68,7 @@ impl Finding {
             Self::MissingUplinks { switches, .. } => {
                 switches.iter().map(|uplinks| Part::Device(uplinks.switch)).collect()
             }
-            Self::SlowCables { cables, .. } | Self::WrongRail { cables } | Self::Loopbacks { cables } => {
+            Self::SlowCables { cables, .. } | Self::CanDeadlock { cables, .. } | Self::WrongRail { cables } | Self::Loopbacks { cables } => {
                 cables.iter().map(|&id| Part::Cable(id)).collect()
             }
             Self::SinglePointsOfFailure { parts, .. } | Self::FailedParts { parts } => parts.clone(),
@@ -73,7 +77,7 @@ impl Finding {
                 nodes.dedup();
                 nodes
             }
-            Self::AssumedWiring => Vec::new(),
+            Self::AssumedWiring | Self::DeadlockUnchecked => Vec::new(),
         }
     }
 

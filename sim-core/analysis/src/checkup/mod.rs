@@ -4,6 +4,7 @@
 //! one, and what looks deliberate is told apart, so that faults are not buried.
 
 pub mod cut_off;
+mod deadlock;
 mod finding;
 mod fragility;
 mod gpus;
@@ -41,6 +42,7 @@ pub fn run(model: &Model, tiers: Option<&[usize]>) -> Vec<Finding> {
 
     // A check that passes names no part.
     findings.retain(|finding| *finding == Finding::AssumedWiring || !finding.parts().is_empty());
+    findings.extend(deadlock::finding(model));
     findings
 }
 

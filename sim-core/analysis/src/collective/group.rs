@@ -93,7 +93,8 @@ pub(super) fn nodes_of(ranks: &[Rank]) -> Vec<DeviceId> {
     ranks.chunk_by(Rank::shares_node_with).map(|on_one_node| on_one_node[0].node).collect()
 }
 
-fn chosen_nodes(model: &Model) -> Result<Vec<DeviceId>> {
+/// The nodes that the scenario's `[collectives]` describes, in rank order.
+pub fn chosen_nodes(model: &Model) -> Result<Vec<DeviceId>> {
     let settings = &model.scenario().collectives;
     let members = match &settings.members {
         Some(list) => named_nodes(model, list).map_err(|error| error.under(&["members"]))?,

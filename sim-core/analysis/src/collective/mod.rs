@@ -19,6 +19,7 @@
 //!
 //! The other modules use these times. `plan` gives the bytes on every link and the demands of jobs, and `together` plays
 //! several plans at once. `study` sweeps sizes and algorithms, and `walkthrough` shows an algorithm round by round.
+//! `messages` lists a schedule's messages one by one, to be played as packets.
 //! `log` compares the model with an nccl-tests log, and `accuracy` with times measured on real clusters.
 
 pub mod accuracy;
@@ -31,6 +32,7 @@ pub mod group;
 pub mod holdings;
 pub mod link_load;
 pub mod log;
+pub mod messages;
 pub mod plan;
 pub mod profile;
 pub mod range;

@@ -210,7 +210,7 @@ impl<'a> RankTraffic<'a> {
     }
 
     /// The rank of the sender's node that lies on the receiver's rail, unless the sender does.
-    fn pxn_relay(&self, sent: Sent) -> Option<usize> {
+    pub fn pxn_relay(&self, sent: Sent) -> Option<usize> {
         let sender = self.group.ranks[sent.from];
         let rail = self.group.ranks[sent.to].gpu;
         if !self.uses_pxn || sender.gpu == rail {

@@ -102,8 +102,7 @@ impl<'a> ScheduleRouter<'a> {
             schedules.push(algorithms::schedule(model, self.profile, group, op, algorithm)?);
         }
         let channels = self.channel_count();
-        // An all-to-all has a connection for every pair of ranks, with one channel in each.
-        let channels_per_connection = if op == Operation::AllToAll { 1 } else { channels.per_nic };
+        let channels_per_connection = self.channels_per_connection(op);
         self.router.set_channels(channels_per_connection as u32);
         let hash_draws = self.hash_draws(&schedules, op, channels_per_connection);
         Ok(RoutedSchedule {
@@ -119,6 +118,11 @@ impl<'a> ScheduleRouter<'a> {
             technology: model.scenario().fabric.technology,
             payload_efficiency: model.technology.efficiency,
         })
+    }
+
+    pub fn channels_per_connection(&self, op: Operation) -> usize {
+        // An all-to-all has a connection for every pair of ranks, with one channel in each.
+        if op == Operation::AllToAll { 1 } else { self.channel_count().per_nic }
     }
 
     fn channel_count(&self) -> ChannelCount {

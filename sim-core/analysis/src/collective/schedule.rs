@@ -241,17 +241,27 @@ impl Step {
         carried as f64 / chunks as f64
     }
 
+    pub(super) fn messages_in(&self, round: usize) -> &[Message] {
+        if !self.is_chain() {
+            return &self.messages;
+        }
+        let index = if self.is_reversed { self.rounds - 1 - round } else { round };
+        &self.messages[index..=index]
+    }
+
+    /// The sender and the receiver in one round.
+    pub(super) fn ends_in(&self, message: &Message, round: usize, chunks: usize) -> [usize; 2] {
+        let [from, to] = self.ends(message);
+        if let Payload::PeersBlock = self.payload { [from, (to + round) % chunks] } else { [from, to] }
+    }
+
     /// What is sent in one round. This lists every chunk, so it suits only small groups.
     pub fn transfers(&self, round: usize, chunks: usize) -> Vec<Transfer> {
-        if self.is_chain() {
-            let index = if self.is_reversed { self.rounds - 1 - round } else { round };
-            return vec![self.transfer(&self.messages[index], round, chunks)];
-        }
-        self.messages.iter().map(|message| self.transfer(message, round, chunks)).collect()
+        self.messages_in(round).iter().map(|message| self.transfer(message, round, chunks)).collect()
     }
 
     fn transfer(&self, message: &Message, round: usize, chunks: usize) -> Transfer {
-        let [from, mut to] = self.ends(message);
+        let [from, to] = self.ends_in(message, round, chunks);
         let first = self.chunk_in_round(message, round);
         let carried = match &self.payload {
             Payload::WholeArray | Payload::Chain => (0..chunks).collect(),
@@ -267,10 +277,7 @@ impl Step {
                 let distances = (*bit..chunks).step_by(2 * bit);
                 distances.map(|distance| (from + distance) % chunks).collect()
             }
-            Payload::PeersBlock => {
-                to = (to + round) % chunks;
-                vec![to]
-            }
+            Payload::PeersBlock => vec![to],
         };
         Transfer { from, to, chunks: carried }
     }

@@ -112,7 +112,7 @@ impl<'a> Wiring<'a> {
     }
 
     /// Joins the NICs of some ranks to those of others. Where their own NICs will not do, they use their domains'.
-    fn connect(&mut self, senders: Range<usize>, receivers: Range<usize>, bytes: f64) -> Result<(), RoutingError> {
+    pub fn connect(&mut self, senders: Range<usize>, receivers: Range<usize>, bytes: f64) -> Result<(), RoutingError> {
         let own_sending = self.exits.of(senders.clone());
         let own_receiving = self.exits.of(receivers.clone());
         if self.try_to_connect(own_sending, own_receiving, bytes) {

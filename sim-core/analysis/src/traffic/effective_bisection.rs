@@ -33,7 +33,7 @@ pub fn effective_bisection(model: &Model) -> Option<EffectiveBisection> {
     let mut totals_gbps = Vec::new();
     let mut in_step = false;
     for _ in 0..pairings {
-        let pairs = patterns::random_pairing(model, &mut random);
+        let pairs = patterns::random_pairing(&model.network.nodes, &mut random);
         let solution = Solution::of_pairs(model, &pairs, seed);
         totals_gbps.push(solution.total_gbps());
         in_step = solution.in_step;

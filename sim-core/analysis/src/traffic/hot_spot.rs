@@ -25,7 +25,7 @@ impl HotSpot {
         if traffic.pattern != Pattern::HotSpot {
             return Ok(None);
         }
-        let Some(target) = patterns::target(model, traffic)? else { return Ok(None) };
+        let Some(target) = patterns::target_among(model, traffic, None)? else { return Ok(None) };
         let workers = model.workers();
         let target_sends = workers.contains(&target);
         let mut pairs = Vec::new();

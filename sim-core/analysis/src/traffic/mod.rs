@@ -12,6 +12,7 @@ mod hot_spot;
 mod link_loads;
 mod patterns;
 mod pause;
+mod shares;
 mod solution;
 mod uniform;
 
@@ -20,11 +21,12 @@ pub use effective_bisection::{EffectiveBisection, effective_bisection};
 pub use grid::{halo, near_cube};
 pub use link_loads::{LinkLoad, LinkLoads};
 pub use patterns::NodePair;
+pub use shares::shares;
 
 use crate::model::Model;
 use sim_base::error::{Error, Result};
 use sim_base::random::{Random, Stream};
-use sim_base::terms::traffic::Pattern;
+use sim_base::terms::traffic::PauseModel;
 use sim_scenario::schema::Traffic;
 use solution::Solution;
 use uniform::Uniform;
@@ -51,6 +53,8 @@ pub struct Throughput {
     pub cut_off: Vec<NodePair>,
     /// Flows slowed only by another's pauses.
     pub paused_flows: usize,
+    /// None unless the fabric is RoCE without ECN.
+    pub pause_model: Option<PauseModel>,
     pub links: LinkLoads,
 }
 
@@ -78,9 +82,7 @@ pub fn run(model: &Model, traffic: &Traffic) -> Result<Throughput> {
     let pairs = patterns::pairs(model, traffic, &mut Random::new(seed, Stream::Traffic))?;
     let has_senders = if pattern.is_all_to_all() { model.workers().len() > 1 } else { !pairs.is_empty() };
     if !has_senders {
-        let advice =
-            if pattern == Pattern::Pairs { "list some pairs" } else { "it needs more live nodes, or another shape" };
-        return Err(Error::new(format!("no node sends to another in this pattern: {advice}")));
+        return Err(patterns::nobody_sends(pattern));
     }
 
     let flows =
@@ -96,6 +98,7 @@ pub fn run(model: &Model, traffic: &Traffic) -> Result<Throughput> {
         in_step: solution.in_step,
         is_drawn: matches!(&flows, Flows::Uniform(uniform) if uniform.is_drawn()),
         paused_flows: solution.paused_flows,
+        pause_model: pause::lacks_ecn(model).then_some(solution.pause_model),
         cut_off: solution.cut_off,
     })
 }
@@ -121,7 +124,8 @@ fn range_over_seeds(model: &Model, flows: &Flows, first: &Solution) -> Result<Op
         Flows::Uniform(uniform) => uniform.effort_in_pairs(),
         Flows::Listed(pairs) => pairs.len(),
     };
-    let seeds = effort::affordable_solutions(model, pair_count).max(MIN_SEEDS);
+    let is_played = first.pause_model == PauseModel::Packets;
+    let seeds = if is_played { MIN_SEEDS } else { effort::affordable_solutions(model, pair_count).max(MIN_SEEDS) };
     let mut range = SeedRange { seeds, min_gbps: first.mean_gbps(), max_gbps: first.mean_gbps() };
     for offset in 1..seeds {
         let hash_seed = model.scenario().seed().wrapping_add(offset);

@@ -43,9 +43,9 @@ pub(super) fn named_nodes(model: &Model, traffic: &Traffic) -> Result<NamedNodes
 }
 
 /// The node that an incast or a hot spot aims at: the one named, or else the first worker if there is any.
-pub(crate) fn target(model: &Model, traffic: &Traffic) -> Result<Option<DeviceId>> {
+pub(super) fn target_among(model: &Model, traffic: &Traffic, selection: Option<&[DeviceId]>) -> Result<Option<DeviceId>> {
     let named = named_nodes(model, traffic)?.target;
-    let first_worker = model.workers().first().copied();
+    let first_worker = selection.unwrap_or(&model.workers()).first().copied();
     Ok(named.or(first_worker))
 }
 
@@ -53,38 +53,59 @@ pub(crate) fn target(model: &Model, traffic: &Traffic) -> Result<Option<DeviceId
 ///
 /// Nodes that the user named are never dropped: if one has failed, its pair is later reported as cut off.
 pub(super) fn pairs(model: &Model, traffic: &Traffic, random: &mut Random) -> Result<Vec<NodePair>> {
+    pairs_among(model, traffic, None, random)
+}
+
+/// With a `selection`, the pattern is laid over those nodes alone, in their order.
+pub(super) fn pairs_among(
+    model: &Model,
+    traffic: &Traffic,
+    selection: Option<&[DeviceId]>,
+    random: &mut Random,
+) -> Result<Vec<NodePair>> {
+    let places = || Places::of(model, selection);
     let mut pairs = match traffic.pattern {
         Pattern::Uniform | Pattern::HotSpot => Vec::new(),
-        Pattern::Permutation => random_cycle(model, random),
-        Pattern::Pairing => random_pairing(model, random),
-        Pattern::Shift => Places::of(model).shift(traffic.shift),
-        Pattern::Tornado => Places::of(model).tornado(),
-        Pattern::Transpose => Places::of(model).transpose(),
-        Pattern::BitReversal => Places::of(model).bit_reversal()?,
-        Pattern::BitComplement => Places::of(model).bit_complement(),
-        Pattern::Shuffle => Places::of(model).perfect_shuffle()?,
-        Pattern::Halo => Places::of(model).halo_exchange(),
-        Pattern::Incast => Places::of(model).incast(target(model, traffic)?),
+        Pattern::Permutation => random_cycle(selection.unwrap_or(&model.workers()), random),
+        Pattern::Pairing => random_pairing(selection.unwrap_or(&model.network.nodes), random),
+        Pattern::Shift => places().shift(traffic.shift),
+        Pattern::Tornado => places().tornado(),
+        Pattern::Transpose => places().transpose(),
+        Pattern::BitReversal => places().bit_reversal()?,
+        Pattern::BitComplement => places().bit_complement(),
+        Pattern::Shuffle => places().perfect_shuffle()?,
+        Pattern::Halo => places().halo_exchange(),
+        Pattern::Incast => places().incast(target_among(model, traffic, selection)?),
         Pattern::Pairs => named_nodes(model, traffic)?.pairs,
     };
     pairs.retain(|pair| pair.from != pair.to);
+    if let Some(selection) = selection
+        && traffic.pattern == Pattern::Pairs
+    {
+        pairs.retain(|pair| selection.contains(&pair.from));
+    }
     Ok(pairs)
+}
+
+pub(super) fn nobody_sends(pattern: Pattern) -> Error {
+    let advice = if pattern == Pattern::Pairs { "list some pairs" } else { "it needs more live nodes, or another shape" };
+    Error::new(format!("no node sends to another in this pattern: {advice}"))
 }
 
 fn shuffled(nodes: &[DeviceId], random: &mut Random) -> Vec<DeviceId> {
     random.order(nodes.len()).into_iter().map(|index| nodes[index]).collect()
 }
 
-/// Each worker sends to the next in a random order, so that none is left to send to itself.
-fn random_cycle(model: &Model, random: &mut Random) -> Vec<NodePair> {
-    let order = shuffled(&model.workers(), random);
+/// Each node sends to the next in a random order, so that none is left to send to itself.
+fn random_cycle(nodes: &[DeviceId], random: &mut Random) -> Vec<NodePair> {
+    let order = shuffled(nodes, random);
     let to_next = |index: usize| NodePair { from: order[index], to: order[(index + 1) % order.len()] };
     (0..order.len()).map(to_next).collect()
 }
 
-/// A random half of the live nodes sends to the other half, one to one.
-pub(super) fn random_pairing(model: &Model, random: &mut Random) -> Vec<NodePair> {
-    let order = shuffled(&model.network.nodes, random);
+/// A random half of the nodes sends to the other half, one to one.
+pub(super) fn random_pairing(nodes: &[DeviceId], random: &mut Random) -> Vec<NodePair> {
+    let order = shuffled(nodes, random);
     order.chunks_exact(2).map(|two| NodePair { from: two[0], to: two[1] }).collect()
 }
 
@@ -97,12 +118,12 @@ struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    fn of(model: &'a Model) -> Self {
+    fn of(model: &'a Model, selection: Option<&[DeviceId]>) -> Self {
         let cluster = &model.cluster;
         let as_built = cluster.device_ids().filter(|&id| cluster.device(id).role == Role::Compute).collect();
         Self {
             model,
-            nodes: model.with_gpus_if_any(as_built),
+            nodes: selection.map_or_else(|| model.with_gpus_if_any(as_built), <[DeviceId]>::to_vec),
             grid_rule: model.scenario().fabric.kind.properties().grid_rule,
         }
     }

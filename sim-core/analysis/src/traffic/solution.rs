@@ -6,10 +6,10 @@ use super::patterns::NodePair;
 use super::pause;
 use crate::model::Model;
 use sim_base::ids::DeviceId;
+use sim_base::terms::traffic::PauseModel;
 use sim_fabric::flow::{Demand, Solver};
 use sim_fabric::network::Network;
 use sim_fabric::routing::{Connection, PairTraffic, Router};
-use sim_scenario::schema::Technology;
 
 /// Link weights that flows may take in all before they are solved in step.
 pub const MAX_LINK_WEIGHTS: usize = 4_000_000;
@@ -52,6 +52,7 @@ pub struct Solution {
     pub in_step: bool,
     pub cut_off: Vec<NodePair>,
     pub paused_flows: usize,
+    pub pause_model: PauseModel,
 }
 
 impl Solution {
@@ -63,6 +64,7 @@ impl Solution {
             in_step: true,
             cut_off: Vec::new(),
             paused_flows: 0,
+            pause_model: PauseModel::LeftOut,
         }
     }
 
@@ -85,10 +87,20 @@ impl Solution {
         let mut router = model.router_with_seed(hash_seed);
         let Connected { connections, cut_off } = connect(network, &router, pairs);
         let mut solution = Self { cut_off, ..Self::idle(network) };
-        let rate_by_device = match router.route_each(&connections, MAX_LINK_WEIGHTS) {
+        let mut rate_by_device = match router.route_each(&connections, MAX_LINK_WEIGHTS) {
             Some(flows) => solution.share_fairly(model, &connections, flows),
             None => solution.move_in_step(network, &connections, router.route_together(&connections)),
         };
+
+        if pause::lacks_ecn(model)
+            && let Some(played) = pause::play(model, &mut router, &connections)
+        {
+            solution.carried = played.carried;
+            solution.paused_flows = played.victims;
+            solution.pause_model = PauseModel::Packets;
+            solution.in_step = false;
+            rate_by_device = played.rate_by_device;
+        }
 
         let mut is_sender = vec![false; network.device_count()];
         for pair in pairs {
@@ -118,9 +130,9 @@ impl Solution {
         }
 
         let mut shares = Solver::new(&network.capacities).share(&demands);
-        let fabric = &model.scenario().fabric;
-        if fabric.technology == Technology::Roce && fabric.ecn == Some(false) {
+        if pause::lacks_ecn(model) {
             self.paused_flows = pause::throttle(network, &demands, &mut shares);
+            self.pause_model = PauseModel::OneStep;
         }
 
         let mut rate_by_device = vec![0.0; network.device_count()];

@@ -3,5 +3,6 @@
 pub mod cluster;
 pub mod collective;
 pub mod formats;
+pub mod packets;
 pub mod scheduling;
 pub mod traffic;

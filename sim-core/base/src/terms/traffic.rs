@@ -154,3 +154,16 @@ impl Pattern {
         }
     }
 }
+
+named_enum! {
+    /// How a steady pattern's rates take account of pauses, on RoCE without ECN.
+    #[non_exhaustive]
+    PauseModel, "pause model" {
+        /// The flows were played packet by packet.
+        Packets = "packets",
+        /// Pauses were taken to spread one step back from each bottleneck.
+        OneStep = "one-step",
+        /// The flows were held in step, and pauses were not considered.
+        LeftOut = "left-out",
+    }
+}

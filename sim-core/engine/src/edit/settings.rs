@@ -19,6 +19,10 @@ const HOST_PRICE_KEY: &str = "costs.host";
 const JOB_LOG_KEYS: [&str; 3] =
     ["workload.flat_pool", "workload.trace.processors_per_node", "workload.trace.time_unit"];
 
+/// What a pattern or a collective sends as packets, which would mean something else for another.
+const PACKET_SOURCE_KEYS: [&str; 4] = ["packets.bytes", "packets.load", "packets.duration", "packets.algorithm"];
+const OLD_SOURCE: &str = "settings of what was sent before";
+
 impl Editor<'_> {
     /// Sets a key as a form does, which also clears the keys that would contradict it.
     pub(super) fn set(&mut self, path: &[&str], typed: &str) -> Result<()> {
@@ -30,6 +34,11 @@ impl Editor<'_> {
             ["fabric", "technology"] => self.clear_keys(&["fabric.ecn"], "setting of the old technology"),
             ["fabric", "global_links"] if has_value => self.text.remove(&["fabric", "links_per_group_pair"]),
             ["fabric", "links_per_group_pair"] if has_value => self.text.remove(&["fabric", "global_links"]),
+            ["fabric", "ecn"] if has_value => self.clear_keys(&["packets.congestion_control"], "setting that ECN decides"),
+            ["packets", "congestion_control"] if has_value => self.clear_keys(&["fabric.ecn"], "setting that it replaces"),
+            ["packets", "load"] if has_value => self.clear_keys(&["packets.bytes", "packets.collective"], OLD_SOURCE),
+            ["packets", "bytes"] if has_value => self.clear_keys(&["packets.load", "packets.duration"], OLD_SOURCE),
+            ["packets", "collective"] => self.clear_keys(&PACKET_SOURCE_KEYS, OLD_SOURCE),
             ["collectives", "library"] => self.clear_keys(&["collectives.profile"], "profile of the old library"),
             ["workload", "trace"] if !has_value => self.clear_keys(&JOB_LOG_KEYS, "settings of the old log"),
             _ => {}

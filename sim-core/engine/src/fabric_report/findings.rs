@@ -44,9 +44,12 @@ fn severity(finding: &Finding) -> Severity {
         | Finding::FailedGpus { .. }
         | Finding::SlowGpus { .. }
         | Finding::DegradedNvLinks { .. }
+        | Finding::CanDeadlock { is_count_given: true, .. }
         | Finding::SinglePointsOfFailure { .. } => Severity::Warning,
         Finding::FewUplinksByDesign { .. }
         | Finding::AssumedWiring
+        | Finding::CanDeadlock { is_count_given: false, .. }
+        | Finding::DeadlockUnchecked
         | Finding::SoleSwitches { .. }
         | Finding::FailedParts { .. }
         | Finding::Loopbacks { .. } => Severity::Note,
@@ -94,6 +97,11 @@ fn title(finding: &Finding) -> String {
         Finding::SoleSwitches { switches } => {
             format!("{} that some nodes depend on alone", counted(switches.len(), "switch"))
         }
+        Finding::CanDeadlock { virtual_channels, cables, .. } => {
+            let channels = counted(usize::from(*virtual_channels), "virtual channel");
+            format!("With {channels}, the routing can deadlock round {}", counted(cables.len(), "cable"))
+        }
+        Finding::DeadlockUnchecked => "The routing was not checked for deadlock".to_owned(),
         Finding::FailedParts { parts } => format!("{} marked as failed", counted(parts.len(), "part")),
         Finding::Loopbacks { cables } => format!("{} looped back to the same part", counted(cables.len(), "cable")),
     }
@@ -132,6 +140,11 @@ fn consequence(finding: &Finding, reach: Reach) -> &'static str {
         }
         Finding::SinglePointsOfFailure { .. } => "The loss of any one of them parts the cluster.",
         Finding::SoleSwitches { .. } => "Those nodes have no cable to a second switch.",
+        Finding::CanDeadlock { .. } => {
+            "The buffer of each can fill with packets for the next, which is called a credit loop. More virtual \
+            channels or `up-down` routing cure it, and the Packets tab shows how many it takes."
+        }
+        Finding::DeadlockUnchecked => "The fabric is too large for a quick search. The Packets tab searches longer.",
         Finding::FailedParts { .. } => match reach {
             Reach::AllNodes => "Traffic is routed round them.",
             Reach::SomeCutOff => "They carry nothing, and some nodes are cut off.",

@@ -8,6 +8,15 @@ use sim_scenario::schema::Traffic;
 use sim_view::form::Field;
 
 pub fn traffic(model: &Model) -> Vec<Field> {
+    let mut fields = pattern_fields(model);
+    fields.extend(routing_fields(model));
+    fields.push(seed_field(model));
+    fields.extend(ecn_field(model));
+    fields
+}
+
+/// The pattern, and the keys that it takes.
+pub(super) fn pattern_fields(model: &Model) -> Vec<Field> {
     let field = |key: &str| field_of(model, &["traffic", key]);
     let pattern = model.scenario().traffic.pattern;
     let target_field = field("target").or("the first node");
@@ -32,11 +41,6 @@ pub fn traffic(model: &Model) -> Vec<Field> {
         | Pattern::BitComplement
         | Pattern::Shuffle
         | Pattern::Halo => {}
-    }
-    fields.extend(routing_fields(model));
-    fields.push(seed_field(model));
-    if let Some(ecn) = ecn_field(model) {
-        fields.push(ecn);
     }
     fields
 }

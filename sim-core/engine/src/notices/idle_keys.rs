@@ -6,13 +6,14 @@ use sim_analysis::scheduler::rules::Rules;
 use sim_analysis::scheduler::waits_for_a_shape;
 use sim_analysis::transformer::Transformer;
 use sim_base::terms::cluster::ScaleUp;
+use sim_base::terms::packets::FlowControl;
 use sim_base::terms::scheduling::JobKind;
 use sim_base::terms::traffic::Pattern;
 use sim_scenario::catalog::{NodeType, OwnGpus};
 use sim_scenario::document::Document;
 use sim_scenario::schema::plan::Training;
 use sim_scenario::schema::workload::{Order, Preemption, Quotas, Sharing, Workload};
-use sim_scenario::schema::{Fabric, NodeSpec, Traffic};
+use sim_scenario::schema::{Fabric, NodeSpec, Scenario, Traffic};
 
 /// The keys of `[workload]` that speak of nodes or of the fabric.
 const KEYS_OF_NODES: [&str; 12] = [
@@ -42,6 +43,7 @@ pub fn notices(document: &Document) -> Vec<String> {
     idle.check_fabric(&scenario.fabric);
     idle.check_profile(&scenario.collectives.profile);
     idle.check_traffic(&scenario.traffic);
+    idle.check_packets(scenario);
     idle.check_jobs(&scenario.workload);
     idle.check_rules(&scenario.workload);
     idle.check_training(&scenario.training);
@@ -115,6 +117,21 @@ impl IdleKeys<'_> {
         }
         if !matches!(traffic.pattern, Pattern::Incast | Pattern::HotSpot) {
             self.report(&["traffic"], &["target"], "unless the pattern is `incast` or `hot-spot`");
+        }
+    }
+
+    fn check_packets(&mut self, scenario: &Scenario) {
+        let packets = &scenario.packets;
+        if packets.flow_control.unwrap_or(scenario.fabric.technology.usual_flow_control()) != FlowControl::Drop {
+            self.report(&["packets"], &["timeout"], "unless the flow control is `drop`");
+        }
+        if packets.collective.is_some() {
+            self.report(&["packets"], &["load"], "beside `collective`");
+            return;
+        }
+        self.report(&["packets"], &["algorithm"], "without a `collective`");
+        if packets.load.is_some() {
+            self.report(&["packets"], &["bytes"], "beside `load`");
         }
     }
 

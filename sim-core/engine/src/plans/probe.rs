@@ -2,7 +2,7 @@
 
 use super::{costs, inference, reliability, training};
 use crate::executor::InTurn;
-use crate::{collectives, fabric_report, jobs, traffic};
+use crate::{collectives, fabric_report, jobs, packets, traffic};
 use sim_analysis::cost::Ownership;
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
@@ -12,6 +12,7 @@ use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::Bytes;
 use sim_view::collectives::collective_figure;
 use sim_view::figure::Figure;
+use sim_view::packets::Study;
 use sim_view::sweep::Probe;
 use sim_view::traffic::traffic_figure;
 
@@ -23,6 +24,8 @@ const LARGE_MESSAGE: Bytes = Bytes(16 * Bytes::GIB.0);
 pub enum Source {
     Fabric,
     Traffic,
+    Packets,
+    LoadCurve,
     Collective { op: Operation, algorithm: Algorithm, size: Bytes },
     Jobs,
     Training,
@@ -47,6 +50,10 @@ impl Source {
             Probe::Bisection | Probe::EffectiveBisection | Probe::Diameter => Self::Fabric,
             Probe::Nodes | Probe::Gpus | Probe::Switches | Probe::Cables => Self::Fabric,
             Probe::Traffic => Self::Traffic,
+            Probe::Finish | Probe::WorstSlowdown | Probe::Delivered | Probe::AcceptedLoad => Self::Packets,
+            Probe::PacketLatency | Probe::TailLatency | Probe::LongestQueue => Self::Packets,
+            Probe::Dropped | Probe::Pauses | Probe::CollectiveJitter => Self::Packets,
+            Probe::Saturation => Self::LoadCurve,
             Probe::Wait | Probe::Slowdown | Probe::UsefulWork | Probe::Fragmentation | Probe::LateRequests => {
                 Self::Jobs
             }
@@ -60,6 +67,8 @@ impl Source {
         match self {
             Self::Fabric => Ok(fabric_report::analyze(model).report.figures()),
             Self::Traffic => Ok(vec![traffic_figure(&traffic::load(model)?.report)]),
+            Self::Packets => Ok(packets::all_figures(&packets::report(model, &InTurn)?)),
+            Self::LoadCurve => Ok(packets::study(model, Study::Load, &InTurn)?.figures),
             Self::Collective { op, algorithm, size } => {
                 let report = collectives::report(model, op, algorithm, &[size.0])?;
                 Ok(vec![collective_figure(&report, &report.results[0])])

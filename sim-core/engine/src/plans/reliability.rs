@@ -9,7 +9,9 @@ use sim_base::error::Result;
 use sim_base::units::Seconds;
 use sim_base::words::{counted, grouped, percent, rounded};
 use sim_view::figure::Figure;
-use sim_view::plans::{Curve, CurvePoint, Plan, Table};
+use sim_view::plans::{Plan, Table};
+use sim_view::scene::chart::axis::Unit;
+use sim_view::scene::chart::{Chart, Series};
 
 /// The table of lost switches shows only the worst.
 const MAX_LOSS_ROWS: usize = 20;
@@ -41,7 +43,7 @@ pub fn plan(model: &Model) -> Result<Plan> {
         sentence: sentence(&job),
         figures: figures(&job),
         tables,
-        curve: if job.can_fail() { Some(scaling_curve(&job, gpus_per_node)) } else { None },
+        charts: if job.can_fail() { vec![scaling_chart(&job, gpus_per_node)] } else { Vec::new() },
         notes,
         ..Plan::default()
     })
@@ -99,12 +101,12 @@ pub fn figures(job: &Reliability) -> Vec<Figure> {
     ]
 }
 
-fn scaling_curve(job: &Reliability, gpus_per_node: usize) -> Curve {
+fn scaling_chart(job: &Reliability, gpus_per_node: usize) -> Chart {
     let mut points = Vec::new();
     for size in job.scaling() {
-        points.push(CurvePoint { gpus: size.nodes * gpus_per_node, time: size.mean_time_to_failure });
+        points.push(((size.nodes * gpus_per_node) as f64, size.mean_time_to_failure.0));
     }
-    Curve { title: "Time to failure against GPUs".to_owned(), points }
+    Chart::new("Time to failure against GPUs", [Unit::Ranks, Unit::Seconds], vec![Series::new("time", 0, points)])
 }
 
 fn loss_table(model: &Model, outcomes: &[SameLoss]) -> Table {

@@ -12,6 +12,7 @@ use sim_view::edit::Edit;
 use sim_view::figure::Figure;
 use sim_view::picture::Marked;
 use sim_view::plans::{Action, Colouring, Plan, Suggestion, Table, TimePart, TrainingReport};
+use sim_view::tabs::View;
 
 /// How long a planned job stays in the live workload, since its whole run would take months.
 const LIVE_RUN_TIME: Seconds = Seconds(2.0 * Seconds::HOUR.0);
@@ -37,7 +38,7 @@ pub fn plan(run: &Run, model: &Model) -> Plan {
         figures: figures(run),
         split: split(&run.step),
         tables: vec![exposed_table(&run.step.exposed)],
-        curve: None,
+        charts: Vec::new(),
         notes,
         actions: actions(run, model),
         groups: colourings(run),
@@ -196,7 +197,7 @@ fn exposed_table(exposed: &Exposed) -> Table {
 
 fn actions(run: &Run, model: &Model) -> Vec<Action> {
     let set_layout =
-        |label: &str, layout| Action { label: label.to_owned(), edit: layout::as_edit(layout), plays_jobs: false };
+        |label: &str, layout| Action { label: label.to_owned(), edit: layout::as_edit(layout), then_show: None };
     let mut actions = Vec::new();
     if let Some(better) = &run.suggestion {
         actions.push(set_layout("Use the suggested layout", &better.layout));
@@ -205,7 +206,7 @@ fn actions(run: &Run, model: &Model) -> Vec<Action> {
     }
     if run.fits() {
         let label = "Run two hours of it under Jobs".to_owned();
-        actions.push(Action { label, edit: add_as_job(run, model), plays_jobs: true });
+        actions.push(Action { label, edit: add_as_job(run, model), then_show: Some(View::LiveJobs) });
     }
     actions
 }

@@ -125,8 +125,11 @@ impl Network {
 
     /// The axis that a trunk runs along.
     pub(crate) fn dimension(&self, trunk: TrunkId) -> u8 {
-        let first_link = self.links(trunk)[0];
-        self.dimensions[first_link.cable()]
+        self.dimension_of_link(self.links(trunk)[0])
+    }
+
+    pub(crate) fn dimension_of_link(&self, link: LinkId) -> u8 {
+        self.dimensions[link.cable()]
     }
 
     /// Divides a weight among a trunk's links, by their capacities.

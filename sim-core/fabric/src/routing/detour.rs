@@ -157,7 +157,7 @@ fn best_share(links: &[Extremes], host_utilisation: f64) -> f64 {
     best_share
 }
 
-fn switches_with_nodes(network: &Network) -> Vec<DeviceId> {
+pub(super) fn switches_with_nodes(network: &Network) -> Vec<DeviceId> {
     let mut switches = Vec::new();
     for &node in &network.nodes {
         switches.extend(network.nics[node].iter().map(|nic| nic.peer));

@@ -6,16 +6,20 @@
 //!
 //! Every rule works on the live graph, so all of them route round failed parts. A pair with no
 //! route is an error that names it: traffic is never dropped. Nothing is stored per pair; paths are
-//! found per destination, on demand. Left out: virtual lanes, and the turn rules that real fabrics
-//! add against deadlock.
+//! found per destination, on demand.
+//!
+//! Packets take the same routes one `next_hop` at a time, on `virtual_channels`, and the `dependencies` among those
+//! tell whether they can deadlock.
 
 mod all_pairs;
 mod config;
 mod connection;
+mod dependencies;
 mod detour;
 mod error;
 mod forwarding;
 mod latency;
+mod next_hop;
 mod nic_pairs;
 mod path;
 mod reduction;
@@ -23,13 +27,18 @@ mod router;
 mod shortest;
 mod single_path;
 mod stranded;
+mod valleys;
+mod virtual_channels;
 
 pub use all_pairs::{LoadDistribution, Member};
 pub use config::RoutingConfig;
 pub use connection::{Connection, PairTraffic};
+pub use dependencies::{ChannelCycle, DeadlockRisk, VirtualChannels};
 pub use error::RoutingError;
 pub use latency::PathLength;
+pub(crate) use next_hop::Choosing;
 pub use nic_pairs::{NicPair, RailNic, Rails, pair_evenly};
 pub use path::Path;
 pub use reduction::TreeLoad;
 pub use router::Router;
+pub(crate) use virtual_channels::Heading;

@@ -4,8 +4,9 @@ use super::Kind;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use sim_base::named_enum;
+use sim_base::terms::packets::FlowControl;
 use sim_base::terms::traffic::Routing;
-use sim_base::units::{Bandwidth, Seconds};
+use sim_base::units::{Bandwidth, Bytes, Seconds};
 
 named_enum! {
     /// The link technology, which sets latencies and the usual routing.
@@ -25,6 +26,22 @@ impl Technology {
         match self {
             Self::Roce | Self::Ethernet => Routing::Ecmp,
             Self::InfiniBand | Self::Slingshot | Self::Efa => Routing::Adaptive,
+        }
+    }
+
+    pub fn usual_flow_control(self) -> FlowControl {
+        match self {
+            Self::InfiniBand | Self::Slingshot => FlowControl::Credits,
+            Self::Roce => FlowControl::Pfc,
+            Self::Efa | Self::Ethernet => FlowControl::Drop,
+        }
+    }
+
+    /// The payload that the catalogue's efficiency is given for.
+    pub fn usual_payload(self) -> Bytes {
+        match self {
+            Self::InfiniBand | Self::Roce | Self::Slingshot | Self::Efa => Bytes(4096),
+            Self::Ethernet => Bytes(1448),
         }
     }
 }

@@ -9,6 +9,7 @@ mod gpu;
 mod kind;
 mod lesson;
 mod node;
+mod packets;
 mod parts;
 pub mod plan;
 mod traffic;
@@ -21,6 +22,7 @@ pub use kind::GridRule;
 pub use kind::{KeyAndSample, Kind, KindProperties};
 pub use lesson::{Lesson, LessonGoal, LessonStep};
 pub use node::{NodeRole, NodeSpec, Pool};
+pub use packets::Packets;
 pub use parts::{CablePart, Change, Edits, NodePart, Parts, SwitchPart};
 pub use traffic::Traffic;
 
@@ -71,6 +73,8 @@ pub struct Scenario {
     pub edits: Edits,
     /// The traffic pattern that loads the fabric.
     pub traffic: Traffic,
+    /// Packets and queues: the finest scale of the model.
+    pub packets: Packets,
     /// Who takes part in collective operations, and with which library.
     pub collectives: Collectives,
     /// The jobs, and how they are scheduled.

@@ -11,6 +11,8 @@ pub struct Marked {
     pub nodes: Vec<(DeviceId, usize)>,
     /// With traffic on them.
     pub links: Vec<LinkId>,
+    /// Links that wait for one another, which are drawn at every zoom.
+    pub cycle: Vec<LinkId>,
     pub bottleneck: Option<CableId>,
     /// What each colour means.
     pub legend: Vec<(usize, String)>,

@@ -1,4 +1,4 @@
-//! The answers of the Plan tab.
+//! The answers of the Plan tab, whose form the studies of packets share.
 
 mod training;
 
@@ -7,6 +7,8 @@ pub use training::{ParallelLayout, Suggestion, Training, TrainingReport};
 use crate::edit::Edit;
 use crate::figure::Figure;
 use crate::picture::Marked;
+use crate::scene::chart::Chart;
+use crate::tabs::View;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 use sim_base::units::Seconds;
@@ -30,7 +32,7 @@ pub struct Plan {
     /// The parts that a time adds up from.
     pub split: Vec<TimePart>,
     pub tables: Vec<Table>,
-    pub curve: Option<Curve>,
+    pub charts: Vec<Chart>,
     pub notes: Vec<String>,
     /// What the user may do next.
     pub actions: Vec<Action>,
@@ -63,26 +65,13 @@ impl Table {
     }
 }
 
-/// A time against the number of GPUs.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Curve {
-    pub title: String,
-    pub points: Vec<CurvePoint>,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct CurvePoint {
-    pub gpus: usize,
-    pub time: Seconds,
-}
-
 /// A button that edits the scenario.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Action {
     pub label: String,
     pub edit: Edit,
-    /// Whether the workload is then played from its start.
-    pub plays_jobs: bool,
+    /// The view that is opened after it. One that plays does so from its start.
+    pub then_show: Option<View>,
 }
 
 /// The nodes, coloured by the group that each is in.

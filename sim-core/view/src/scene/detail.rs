@@ -5,7 +5,7 @@ use crate::geometry::{Rect, World};
 use crate::picture::{Band, BandId, Level, NODE_SIZE, Picture};
 
 /// Software rendering manages about this many long lines in a frame, and this many boxes.
-const MAX_BANDS: usize = 1500;
+pub const MAX_BANDS: usize = 1500;
 pub const MAX_BOXES: usize = 5200;
 /// Nodes of fewer pixels than this blur together, so their blocks are drawn instead.
 const MIN_NODE_PIXELS: f32 = 1.5;

@@ -21,6 +21,7 @@ pub mod inside;
 mod jobs;
 mod labels;
 mod lattice;
+pub mod packets;
 mod paint;
 mod ports;
 mod poster;

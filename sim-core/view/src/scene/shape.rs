@@ -122,6 +122,12 @@ impl Curve {
         on_first_leg.towards(on_second_leg, share)
     }
 
+    /// The stretch between two shares of the way along.
+    pub(super) fn part(&self, start: f32, end: f32) -> Self {
+        let via = self.from.towards(self.via, start).towards(self.via.towards(self.to, start), end);
+        Self { from: self.at(start), via, to: self.at(end) }
+    }
+
     /// The distance between its ends, but at least one pixel, so that it is safe to divide by.
     pub(super) fn span(&self) -> f32 {
         self.from.distance(self.to).max(1.0)

@@ -1,6 +1,7 @@
 //! The colours of the picture, light and dark.
 
 use crate::jobs::JOB_COLOURS;
+use serde::{Deserialize, Serialize};
 use sim_base::terms::cluster::Net;
 use std::fmt;
 
@@ -15,7 +16,7 @@ const DARK_INK_ABOVE: f32 = 150.0;
 const DARK_INK: Colour = hex(0x17202e);
 const WHITE_INK: Colour = hex(0xffffff);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Colour {
     pub rgb: [u8; 3],
     pub alpha: u8,

@@ -46,6 +46,18 @@ probes! {
 
     Traffic = "traffic", "Rate per node under the pattern", "Gb/s";
 
+    Finish = "finish", "Finish time of the packets", "µs";
+    WorstSlowdown = "worst-slowdown", "Worst flow against its fluid", "";
+    Delivered = "delivered", "Share of the packets delivered", "";
+    AcceptedLoad = "accepted-load", "Accepted load", "";
+    PacketLatency = "packet-latency", "Mean packet latency", "µs";
+    TailLatency = "tail-latency", "Packet latency, 99th percentile", "µs";
+    LongestQueue = "longest-queue", "Longest queue", "KiB";
+    Dropped = "dropped", "Dropped packets", "";
+    Pauses = "pauses", "Pauses", "";
+    CollectiveJitter = "collective-jitter", "Jitter of a collective as packets", "µs";
+    Saturation = "saturation", "Load at saturation", "";
+
     Wait = "wait", "Mean wait", "s";
     Slowdown = "slowdown", "Mean stretch", "";
     UsefulWork = "useful", "Useful work", "";

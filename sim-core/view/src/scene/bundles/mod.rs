@@ -36,7 +36,7 @@ const MIN_WIDTH_FOR_LARGE_LABELS: f32 = 700.0;
 /// Whether bundles are drawn in place of their cables.
 pub fn are_closed(stage: &Stage) -> bool {
     let is_close_up = stage.camera.scale >= OPENING_SCALE && !stage.camera.shows_all_of(stage.picture);
-    !stage.picture.bundling.bundles.is_empty() && !is_close_up
+    !stage.picture.bundling.bundles.is_empty() && !is_close_up && !stage.paint.opens_bundles
 }
 
 /// Draws every bundle, and the cables that are in none.

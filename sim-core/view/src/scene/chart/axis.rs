@@ -2,6 +2,7 @@
 //!
 //! A value's position is how far along the axis it goes: its logarithm, or on a linear axis the value itself.
 
+use serde::{Deserialize, Serialize};
 use sim_base::units::{Bytes, Seconds};
 use sim_base::words::{grouped, in_words, percent, rounded};
 use std::ops::Range;
@@ -27,10 +28,13 @@ const MIN_STEP: f64 = 1e-9;
 /// A value within this share of a step from a tick counts as on it.
 const TICK_TOLERANCE: f64 = 1e-9;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Unit {
     Bytes,
     Seconds,
+    /// These two are on linear axes.
+    Kibibytes,
+    Microseconds,
     GigabytesPerSecond,
     Share,
     Count,
@@ -70,6 +74,7 @@ impl Unit {
         match self {
             Self::Bytes | Self::Ranks => Spacing::Log2,
             Self::Seconds => Spacing::Log10,
+            Self::Kibibytes | Self::Microseconds => Spacing::Linear,
             Self::GigabytesPerSecond | Self::Share | Self::Count | Self::Number | Self::Range => Spacing::Linear,
         }
     }
@@ -95,6 +100,8 @@ impl Unit {
         match self {
             Self::Bytes => "bytes",
             Self::Seconds => "seconds",
+            Self::Kibibytes => "KiB",
+            Self::Microseconds => "microseconds",
             Self::GigabytesPerSecond => "GB/s",
             Self::Share => "share",
             Self::Count => "count",
@@ -108,6 +115,8 @@ impl Unit {
             Self::Bytes => Bytes(value as u64).to_string(),
             Self::Seconds if PLAIN_SECONDS.contains(&value) => format!("{} s", rounded(value, QUANTITY_DIGITS)),
             Self::Seconds => Seconds(value).to_string(),
+            Self::Kibibytes => format!("{} KiB", rounded(value, QUANTITY_DIGITS)),
+            Self::Microseconds => format!("{} µs", rounded(value, QUANTITY_DIGITS)),
             Self::GigabytesPerSecond => format!("{} GB/s", rounded(value, QUANTITY_DIGITS)),
             Self::Share => percent(value),
             Self::Count | Self::Ranks => grouped(value.round() as u64),

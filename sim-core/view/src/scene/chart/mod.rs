@@ -9,16 +9,17 @@ use super::{Poster, Shape};
 use crate::geometry::{Rect, Screen};
 use axis::Unit;
 use plot::Plot;
+use serde::{Deserialize, Serialize};
 use sim_base::escape::csv_table;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Style {
     Line,
     Thin,
     Dots,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Series {
     pub style: Style,
     pub name: String,
@@ -46,7 +47,7 @@ impl Series {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
     pub title: String,
     /// Of x and of y.
@@ -112,6 +113,11 @@ impl Chart {
         let half_bar = self.bar_width.unwrap_or(0.0) / 2.0;
         let distance = |x: f64| (plot.pixel_x(x - half_bar) - pixel).abs();
         self.points().map(|(x, _)| x).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// The x of the last point that is not after `x`.
+    pub fn x_before(&self, x: f64) -> Option<f64> {
+        self.points().map(|(known, _)| known).filter(|&known| known <= x).reduce(f64::max)
     }
 
     /// An x, and under it the y of each series that has a point there.

@@ -5,6 +5,7 @@
 
 mod hardware;
 mod jobs;
+mod packets;
 mod results;
 
 use super::lattice::CutPlane;
@@ -69,6 +70,8 @@ pub struct Paint {
     pub(super) pinned: Vec<(LaneId, Tint)>,
     /// The two lanes of a band are drawn side by side.
     pub(super) is_two_way: bool,
+    /// Bundles are drawn as their cables, even from afar.
+    pub(super) opens_bundles: bool,
     /// By band of the finest level: a bit for the colour of each job that uses it.
     pub(super) job_colours: Vec<u16>,
     /// By strand: the strongest tint of its lanes.

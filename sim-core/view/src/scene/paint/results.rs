@@ -33,6 +33,12 @@ impl Paint {
         for (colour, meaning) in &marked.legend {
             painter.add_legend(category(*colour), meaning);
         }
+        for &link in &marked.cycle {
+            painter.pin_link(link, Tint::moving(theme.hot, EMPHASIS));
+        }
+        if !marked.cycle.is_empty() {
+            painter.add_legend(theme.hot, "each waits for the next");
+        }
         if let Some(cable) = marked.bottleneck {
             painter.pin_link(cable.link_from(0), Tint::still(theme.hot, EMPHASIS));
             painter.add_legend(theme.hot, "sets the pace");

@@ -39,6 +39,8 @@ export interface RouteReport extends Revised {
   gbps: number;
   bottleneck: string | null;
   equal_paths: number;
+  /** How much longer the path is than a shortest one, where the routing (`up-down`) forbids them all. */
+  extra_hops: number;
   nic_pairs: number;
   may_detour: boolean;
 }
@@ -52,6 +54,7 @@ export interface TrafficReport extends Revised {
    * `halo`, `incast`, `hot-spot` or `pairs`.
    */
   pattern: string;
+  /** `ecmp`, `adaptive`, `d-mod-k`, `min-hop`, `up-down`, `dimension-order`, `valiant` or `ugal`. */
   routing: string;
   certainty: Certainty;
   senders: number;

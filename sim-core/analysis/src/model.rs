@@ -29,7 +29,7 @@ impl Model {
         let cluster = Cluster::build(scenario).map_err(|error| document.place(error))?;
         let technology = LinkTechnology::of(&scenario.fabric).map_err(|error| document.place(error))?;
         let queue_pairs = scenario.fabric.queue_pairs.unwrap_or(1);
-        let routing = RoutingConfig::new(scenario.fabric.routing(), scenario.seed(), queue_pairs);
+        let routing = RoutingConfig::new(scenario.fabric.routing(), scenario.seed(), queue_pairs, &cluster);
         Ok(Self {
             network: Network::new(&cluster),
             document: Arc::new(document),

@@ -11,7 +11,7 @@ use std::collections::{HashMap, VecDeque};
 pub const NO_TIER: usize = usize::MAX;
 
 const NODE_TIER: usize = 0;
-const LEAF_TIER: usize = 1;
+pub(crate) const LEAF_TIER: usize = 1;
 const SPINE_TIER: usize = 2;
 const CORE_TIER: usize = 3;
 /// No tree has so many tiers, its nodes included; a graph that seems to is something else.

@@ -20,7 +20,7 @@ fn uneven_members(model: &Model, in_pairs: bool) -> Vec<Member> {
     members
 }
 
-fn load_by_link(model: &Model, demand: &Demand) -> Vec<f64> {
+pub fn load_by_link(model: &Model, demand: &Demand) -> Vec<f64> {
     let mut loads = vec![0.0; model.network.capacities.len()];
     for &(link, weight) in &demand.weights {
         loads[link] += weight;
@@ -43,7 +43,7 @@ fn regular_and_damaged_fabrics(routing: &str) -> Vec<Model> {
 #[test]
 fn folding_the_senders_of_a_static_rule_equals_listing_every_flow() {
     let mut compared = 0;
-    for rule in ["d-mod-k", "min-hop"] {
+    for rule in ["d-mod-k", "min-hop", "up-down"] {
         let mut models = regular_and_damaged_fabrics(rule);
         models.extend((0..60).map(|seed| odd_cluster(seed, rule)));
         for model in &models {

@@ -83,7 +83,7 @@ fn traffic_waits_for_the_slowest_path_that_its_routing_may_use() {
         }
     }
     // A table sends the pair over one of the two spines.
-    for routing in ["d-mod-k", "min-hop"] {
+    for routing in ["d-mod-k", "min-hop", "up-down"] {
         assert_close(delays_us(routing).iter().sum(), 4.9);
     }
     let sentence = route_of(&tree("adaptive", "spine2"), "node1", "node2").sentence();

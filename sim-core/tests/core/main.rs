@@ -47,6 +47,7 @@ mod together;
 mod topologies;
 mod traffic;
 mod transfer_engine;
+mod up_down;
 mod walkthroughs;
 mod weaknesses;
 

@@ -10,7 +10,7 @@ use sim_fabric::flow::{Demand, Solver};
 use sim_fabric::routing::{PairTraffic, Router};
 
 /// The rules that work on any graph.
-pub const RULES: [&str; 6] = ["ecmp", "adaptive", "d-mod-k", "min-hop", "valiant", "ugal"];
+pub const RULES: [&str; 7] = ["ecmp", "adaptive", "d-mod-k", "min-hop", "up-down", "valiant", "ugal"];
 
 /// Hops between all devices by Floyd and Warshall, passing only through those that forward.
 fn distances(model: &Model) -> Vec<Vec<f64>> {
@@ -32,7 +32,7 @@ fn distances(model: &Model) -> Vec<Vec<f64>> {
 }
 
 /// Every node sends `weight` to every other.
-fn every_pair(model: &Model, weight: f64) -> Vec<PairTraffic> {
+pub fn every_pair(model: &Model, weight: f64) -> Vec<PairTraffic> {
     let mut pairs = Vec::new();
     for &from in &model.network.nodes {
         for &to in &model.network.nodes {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sim_base::MODEL_REVISION;
 use sim_base::ids::{DeviceId, LinkId};
 use sim_base::units::{Bandwidth, Seconds};
-use sim_base::words::counted;
+use sim_base::words::{counted, some_of};
 
 /// A larger count of paths is written with an exponent.
 const MAX_PATHS_IN_FULL: f64 = 1e9;
@@ -38,7 +38,11 @@ pub struct Route {
     pub cable_delay: Seconds,
     /// The same on the slowest path, of any pair of NICs, that the routing may use.
     pub max_cable_delay: Seconds,
-    /// Shortest paths between that pair of NICs, this one included. Parallel cables count apart.
+    /// How much longer it is than a shortest path between that pair of NICs, where the routing forbids them all.
+    pub extra_hops: usize,
+    /// The names of the roots that it may not turn back towards. Most routing rules have none.
+    pub roots: Vec<String>,
+    /// Equally short paths that the routing allows between those NICs, this one included. Parallel cables count apart.
     pub equal_paths: f64,
     /// The links of those paths.
     pub equal_links: Vec<LinkId>,
@@ -72,8 +76,10 @@ pub struct RouteReport {
     pub gbps: f64,
     /// The cable that fills first at that rate.
     pub bottleneck: Option<String>,
-    /// Shortest paths between the nearest pair of NICs, this one included. Parallel cables count apart.
+    /// Equally short paths that the routing allows between the nearest pair of NICs. Parallel cables count apart.
     pub equal_paths: f64,
+    /// How much longer the path is than a shortest one between those NICs, where the routing forbids them all.
+    pub extra_hops: usize,
     /// The pairs of NICs that traffic between the two nodes is spread over.
     pub nic_pairs: usize,
     /// The routing may send some of the traffic a longer way.
@@ -118,6 +124,7 @@ impl Route {
         let paths = self.choice_of_paths();
         let mut text = format!("{from} reaches {to} in {hops} and an estimated {latency}, on {paths}.");
         text += &self.about_lengths();
+        text += &self.about_roots();
 
         let nic_pairs = counted(self.nic_pairs, "NIC pair");
         text += &format!(" Over {nic_pairs} they can move {}", Bandwidth::from_gbps(self.gbps));
@@ -146,14 +153,31 @@ impl Route {
         text
     }
 
+    /// Empty under a rule that allows every path.
+    fn about_roots(&self) -> String {
+        if self.roots.is_empty() {
+            return String::new();
+        }
+        let noun = if self.roots.len() == 1 { "root" } else { "roots" };
+        let mut text = format!(" Traffic may not turn back towards the {noun} ({})", some_of(&self.roots));
+        if self.extra_hops > 0 {
+            text += &format!(", which makes this path {} longer than the shortest", counted(self.extra_hops, "hop"));
+        }
+        text + "."
+    }
+
     fn choice_of_paths(&self) -> String {
-        if self.equal_paths == 1.0 {
+        let has_roots = !self.roots.is_empty();
+        let paths = if self.equal_paths == 1.0 && has_roots {
+            "the only path this short".to_owned()
+        } else if self.equal_paths == 1.0 {
             "the only shortest path".to_owned()
         } else if self.equal_paths > MAX_PATHS_IN_FULL {
             format!("one of {:.1e} equally short paths", self.equal_paths)
         } else {
             format!("one of {}", counted(self.equal_paths as usize, "equally short path"))
-        }
+        };
+        if has_roots { format!("{paths} that the routing allows") } else { paths }
     }
 
     pub fn report(&self) -> RouteReport {
@@ -164,6 +188,7 @@ impl Route {
             gbps: self.gbps,
             bottleneck: self.bottleneck.clone(),
             equal_paths: self.equal_paths,
+            extra_hops: self.extra_hops,
             nic_pairs: self.nic_pairs,
             may_detour: self.may_detour,
             model_revision: MODEL_REVISION,

@@ -9,6 +9,7 @@ named_enum! {
         Adaptive = "adaptive",
         DModK = "d-mod-k",
         MinHop = "min-hop",
+        UpDown = "up-down",
         DimensionOrder = "dimension-order",
         Valiant = "valiant",
         Ugal = "ugal",
@@ -43,6 +44,8 @@ pub struct RoutingProperties {
     /// It works only where cables run along axes, as in a torus.
     pub needs_dimensions: bool,
     pub detours: Detours,
+    /// A path never turns back towards the fabric's roots. That rules out deadlock, and may rule out the shortest path.
+    pub has_roots: bool,
     /// One sentence for the user.
     pub explanation: &'static str,
 }
@@ -54,6 +57,7 @@ impl Routing {
                 is_hashed: true,
                 needs_dimensions: false,
                 detours: Detours::Never,
+                has_roots: false,
                 explanation: "Each flow is hashed onto one shortest path, so flows can collide while other \
                     cables idle.",
             },
@@ -61,12 +65,14 @@ impl Routing {
                 is_hashed: false,
                 needs_dimensions: false,
                 detours: Detours::Never,
+                has_roots: false,
                 explanation: "Traffic is sprayed over all shortest paths, in proportion to what each can carry.",
             },
             Self::DModK => RoutingProperties {
                 is_hashed: false,
                 needs_dimensions: false,
                 detours: Detours::Never,
+                has_roots: false,
                 explanation: "Each switch picks its uplink from the destination's number, the usual static rule \
                     for trees.",
             },
@@ -74,19 +80,30 @@ impl Routing {
                 is_hashed: false,
                 needs_dimensions: false,
                 detours: Detours::Never,
+                has_roots: false,
                 explanation: "Each switch deals destinations out evenly over its shortest ports, as OpenSM's \
                     default does.",
+            },
+            Self::UpDown => RoutingProperties {
+                is_hashed: false,
+                needs_dimensions: false,
+                detours: Detours::Never,
+                has_roots: true,
+                explanation: "Traffic climbs towards a root and then only descends, so it cannot deadlock, but \
+                    some paths are longer than the shortest.",
             },
             Self::DimensionOrder => RoutingProperties {
                 is_hashed: false,
                 needs_dimensions: true,
                 detours: Detours::Never,
+                has_roots: false,
                 explanation: "Traffic finishes one dimension before it starts the next, on a shortest live path.",
             },
             Self::Valiant => RoutingProperties {
                 is_hashed: false,
                 needs_dimensions: false,
                 detours: Detours::Always,
+                has_roots: false,
                 explanation: "All traffic goes by way of a random switch: twice the hops, but no pattern is \
                     a worst case.",
             },
@@ -94,12 +111,13 @@ impl Routing {
                 is_hashed: false,
                 needs_dimensions: false,
                 detours: Detours::WhenCongested,
+                has_roots: false,
                 explanation: "Just enough traffic takes Valiant's detour to relieve the busiest link.",
             },
         }
     }
 
-    /// Whether some traffic may take a longer way than the shortest.
+    /// Whether some traffic may go by way of a random switch.
     pub fn detours(self) -> bool {
         self.properties().detours != Detours::Never
     }

@@ -34,10 +34,10 @@ fn of_cable(model: &Model, bottleneck: CableId) -> Option<String> {
     }
     let rule = model.routing.rule;
     match rule {
-        Routing::Ecmp | Routing::DModK | Routing::MinHop | Routing::DimensionOrder if is_slowed => {
+        Routing::Ecmp | Routing::DModK | Routing::MinHop | Routing::UpDown | Routing::DimensionOrder if is_slowed => {
             Some(format!("`{rule}` gives a slow cable its full share of the flows, so failing it may be quicker."))
         }
-        Routing::Ecmp | Routing::DModK | Routing::MinHop | Routing::DimensionOrder => Some(format!(
+        Routing::Ecmp | Routing::DModK | Routing::MinHop | Routing::UpDown | Routing::DimensionOrder => Some(format!(
             "`{rule}` chooses paths without regard to their load, so an added or repaired cable can make this slower."
         )),
         Routing::Adaptive | Routing::Valiant | Routing::Ugal if matches!(model.cluster.shape, Shape::Tiers) => None,

@@ -81,6 +81,11 @@ impl Network {
         self.forwards.len()
     }
 
+    /// The devices that pass on others' traffic, failed ones too.
+    pub(crate) fn forwarding_devices(&self) -> impl Iterator<Item = DeviceId> + Clone {
+        DeviceId::range(self.device_count()).filter(|&device| self.forwards[device])
+    }
+
     /// Where traffic can go from here, the last hop to a plain node aside.
     pub fn neighbours(&self, id: DeviceId) -> impl Iterator<Item = DeviceId> {
         let cabled_nics = self.nics[id].iter().filter(|nic| nic.link.is_some());

@@ -1,11 +1,17 @@
 //! All that a router needs to know besides the network.
 
 use super::forwarding::Forwarding;
+use super::ranking::Ranking;
+use super::roots;
+use super::shortest::ShortestPaths;
 use super::single_path::{RuleSetup, SinglePathRule};
+use crate::cluster::Cluster;
 use crate::network::Network;
+use crate::structure::{NO_TIER, tree_tiers};
 use sim_base::error::Result;
+use sim_base::ids::DeviceId;
 use sim_base::terms::traffic::Routing;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// A routing rule with its settings. It belongs to one network, whose static tables it keeps.
 #[derive(Debug)]
@@ -17,18 +23,35 @@ pub struct RoutingConfig {
     pub queue_pairs: u32,
     /// Is told the share done of routing that takes seconds.
     pub progress: fn(f64),
+    /// For a rule with roots: each device's tier as built, or `NO_TIER` outside a tree.
+    tiers: Option<Arc<[usize]>>,
+    /// For such a rule: which way is up. It is worked out when the first router needs it.
+    ranking: OnceLock<Ranking>,
     /// A single-path rule with its tables, which are worked out when the first flow needs them.
     prepared_rule: OnceLock<Box<dyn SinglePathRule>>,
 }
 
 impl RoutingConfig {
-    pub fn new(rule: Routing, seed: u64, queue_pairs: u32) -> Self {
-        Self { rule, seed, queue_pairs, progress: |_| {}, prepared_rule: OnceLock::new() }
+    pub fn new(rule: Routing, seed: u64, queue_pairs: u32, cluster: &Cluster) -> Self {
+        let mut tiers = None;
+        if rule.properties().has_roots {
+            let by_device = tree_tiers(cluster).unwrap_or_else(|| vec![NO_TIER; cluster.device_count()]);
+            tiers = Some(by_device.into());
+        }
+        Self {
+            rule,
+            seed,
+            queue_pairs,
+            progress: |_| {},
+            tiers,
+            ranking: OnceLock::new(),
+            prepared_rule: OnceLock::new(),
+        }
     }
 
-    /// The same settings, without the tables.
+    /// The same settings, without the tables, for the same cluster with its parts in other states.
     pub fn for_another_network(&self) -> Self {
-        Self { prepared_rule: OnceLock::new(), ..*self }
+        Self { tiers: self.tiers.clone(), ranking: OnceLock::new(), prepared_rule: OnceLock::new(), ..*self }
     }
 
     /// Refuses a rule whose tables would be too large for this network.
@@ -39,7 +62,28 @@ impl RoutingConfig {
         }
     }
 
+    /// The roots of all regions. Most rules have none.
+    pub fn roots(&self, network: &Network) -> &[DeviceId] {
+        match self.ranking(network) {
+            Some(ranking) => &ranking.roots,
+            None => &[],
+        }
+    }
+
+    fn ranking(&self, network: &Network) -> Option<&Ranking> {
+        let tiers = self.tiers.as_ref()?;
+        Some(self.ranking.get_or_init(|| Ranking::new(network, roots::choose(network, tiers))))
+    }
+
+    /// A search for the shortest of the paths that the rule allows.
+    pub(super) fn paths<'a>(&'a self, network: &'a Network) -> ShortestPaths<'a> {
+        match self.ranking(network) {
+            Some(ranking) => ShortestPaths::up_then_down(network, ranking),
+            None => ShortestPaths::new(network),
+        }
+    }
+
     pub(super) fn prepared_rule(&self, setup: RuleSetup, network: &Network) -> &dyn SinglePathRule {
-        self.prepared_rule.get_or_init(|| (setup.prepare)(network)).as_ref()
+        self.prepared_rule.get_or_init(|| (setup.prepare)(&mut self.paths(network))).as_ref()
     }
 }

@@ -3,12 +3,12 @@
 //! What else there is to know of a rule, such as whether it detours, is in `Routing::properties`.
 
 use super::shortest::NextHops;
-use super::single_path::{RuleSetup, d_mod_k, ecmp, min_hop};
+use super::single_path::{RuleSetup, d_mod_k, ecmp, min_hop, up_down};
 use sim_base::terms::traffic::Routing;
 
 #[derive(Clone, Copy)]
 pub enum Forwarding {
-    /// Each flow keeps to one shortest path, which the rule chooses.
+    /// Each flow keeps to one path, which the rule chooses.
     SinglePath(RuleSetup),
     /// Traffic is a fluid that every device divides among these next hops.
     Spray(NextHops),
@@ -20,6 +20,7 @@ impl Forwarding {
             Routing::Ecmp => Self::SinglePath(RuleSetup::of::<ecmp::Ecmp>()),
             Routing::DModK => Self::SinglePath(RuleSetup::of::<d_mod_k::DModK>()),
             Routing::MinHop => Self::SinglePath(RuleSetup::of::<min_hop::MinHop>()),
+            Routing::UpDown => Self::SinglePath(RuleSetup::of::<up_down::UpDown>()),
             Routing::Adaptive | Routing::Valiant | Routing::Ugal => Self::Spray(NextHops::All),
             Routing::DimensionOrder => Self::Spray(NextHops::LowestDimension),
         }

@@ -16,7 +16,7 @@ use sim_scenario::catalog::LinkTechnology;
 /// What a message between two nodes crosses. Both figures are zero for a node and itself.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct PathLength {
-    /// The cables between their first NICs on a shortest path.
+    /// The cables between their first NICs, on a shortest path that the routing allows.
     pub hops: usize,
     /// What the lengths of the cables add one way.
     pub cable_delay: Seconds,
@@ -69,7 +69,7 @@ impl Router<'_> {
         Ok(lengths)
     }
 
-    /// The cables between each pair's first NICs on a shortest path, in the order of `pairs`.
+    /// The cables between each pair's first NICs as `PathLength` counts them, in the order of `pairs`.
     pub fn hop_counts(&mut self, pairs: &[[DeviceId; 2]]) -> Result<Vec<usize>> {
         let lengths = self.latencies(pairs)?;
         Ok(lengths.iter().map(|length| length.hops).collect())

@@ -2,12 +2,12 @@
 //!
 //! Traffic between two nodes is shared out over pairs of NICs (`nic_pairs`), each of which makes a
 //! `Connection`. The `Router` carries connections over the `shortest` paths, in the way that `forwarding`
-//! states for the rule: each flow on a `single_path`, or sprayed over all, and perhaps by a `detour`.
+//! states for the rule: each flow on a `single_path`, or sprayed over all, and perhaps by a `detour`. Under a rule with
+//! `roots`, the shortest paths are those that its `ranking` allows.
 //!
 //! Every rule works on the live graph, so all of them route round failed parts. A pair with no
 //! route is an error that names it: traffic is never dropped. Nothing is stored per pair; paths are
-//! found per destination, on demand. Left out: virtual lanes, and the turn rules that real fabrics
-//! add against deadlock.
+//! found per destination, on demand. Left out: virtual lanes.
 
 mod all_pairs;
 mod config;
@@ -18,7 +18,9 @@ mod forwarding;
 mod latency;
 mod nic_pairs;
 mod path;
+mod ranking;
 mod reduction;
+mod roots;
 mod router;
 mod shortest;
 mod single_path;

@@ -4,7 +4,7 @@ use super::connection::{Connection, PairTraffic};
 use super::error::{Result, RoutingError};
 use super::forwarding::Forwarding;
 use super::router::Router;
-use super::shortest::NextHops;
+use super::shortest::{NextHops, ShortestPaths};
 use crate::flow::Solver;
 use sim_base::ids::{CableId, DeviceId, LinkId};
 use sim_base::units::Bandwidth;
@@ -16,7 +16,11 @@ use std::iter::once;
 pub struct Path {
     /// The links between the nearest pair of NICs; where traffic is sprayed, those of the widest path.
     pub links: Vec<LinkId>,
-    /// Shortest paths between that pair of NICs, this one included. Parallel cables count apart.
+    /// How much longer that is than a shortest path between those NICs, where the routing forbids them all.
+    pub extra_hops: usize,
+    /// The roots that the path may not turn back towards. Most rules have none.
+    pub roots: Vec<DeviceId>,
+    /// Equally short paths that the routing allows between those NICs, this one included. Parallel cables count apart.
     pub equal_paths: f64,
     /// The links of those paths.
     pub equal_links: Vec<LinkId>,
@@ -30,7 +34,7 @@ pub struct Path {
     pub bottleneck: Option<CableId>,
 }
 
-/// All the shortest paths of one connection.
+/// All the shortest paths that the routing allows one connection.
 struct EqualPaths {
     count: f64,
     links: Vec<LinkId>,
@@ -55,6 +59,8 @@ impl Router<'_> {
         let share = Solver::new(&network.capacities).alone(&demand);
         Ok(Path {
             links,
+            extra_hops: self.extra_hops(nearest),
+            roots: self.roots_over(nearest),
             equal_paths: equal_paths.count,
             equal_links: equal_paths.links,
             nic_pairs: connections.len(),
@@ -68,6 +74,26 @@ impl Router<'_> {
     fn fabric_hops(&mut self, connection: &Connection) -> usize {
         self.paths.search(connection.to, once(connection.from));
         self.paths.distance(connection.from)
+    }
+
+    fn extra_hops(&mut self, connection: &Connection) -> usize {
+        if !self.config.rule.properties().has_roots {
+            return 0;
+        }
+        let mut any_paths = ShortestPaths::new(self.network);
+        any_paths.search(connection.to, once(connection.from));
+        self.fabric_hops(connection) - any_paths.distance(connection.from)
+    }
+
+    /// Those of the connection's region, if it crosses the fabric at all.
+    fn roots_over(&self, connection: &Connection) -> Vec<DeviceId> {
+        if !connection.crosses_fabric() {
+            return Vec::new();
+        }
+        let region = &self.network.region;
+        let mut roots = self.config.roots(self.network).to_vec();
+        roots.retain(|&root| region[root] == region[connection.from]);
+        roots
     }
 
     /// One path from NIC to NIC. The connection's destination must be the one last searched.

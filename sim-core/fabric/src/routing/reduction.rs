@@ -1,8 +1,8 @@
 //! In-network reduction, as in SHARP: trees of switches that add what comes up and copy the sum back down.
 //!
-//! Each rail has one tree, rooted at the first node. It grows from each other node along a shortest path,
-//! by the least loaded links, until it meets itself. Left out: that parts which are gathered or scattered, and so
-//! not added, pile up on the links near the root.
+//! Each rail has one tree, rooted at the first node. It grows from each other node along a shortest path that the
+//! routing allows, by the least loaded links, until it meets itself. Left out: that parts which are gathered or
+//! scattered, and so not added, pile up on the links near the root.
 
 use super::connection::{Connection, PairTraffic};
 use super::error::{Result, RoutingError};

@@ -59,7 +59,7 @@ impl<'a> Router<'a> {
             detours: properties.detours,
             queue_pairs: if properties.is_hashed { config.queue_pairs } else { 1 },
             seed,
-            paths: ShortestPaths::new(network),
+            paths: config.paths(network),
             host_uplinks: Vec::new(),
             host_downlinks: Vec::new(),
             link_loads: Tally::new(network.capacities.len()),

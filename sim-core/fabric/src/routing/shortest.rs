@@ -1,5 +1,9 @@
 //! The shortest paths to one destination, and fluid spread over them.
+//!
+//! With a `Ranking`, only paths that never lead up after leading down count. Distances, next links and path graphs
+//! then all keep to those, so whatever reads them is right under up*/down* routing too.
 
+use super::ranking::Ranking;
 use crate::network::{Network, Trunk, TrunkId};
 use sim_base::ids::{DeviceId, LinkId};
 use std::ops::Range;
@@ -39,6 +43,10 @@ impl<'a> PathGraph<'a> {
 /// The result of the last search. Its arrays are cleared in proportion to what was used, so a near pair costs little.
 pub struct ShortestPaths<'a> {
     network: &'a Network,
+    /// Which way is up, if no path may lead up after leading down.
+    ranking: Option<&'a Ranking>,
+    /// By device that a search with a ranking reached: whether its paths lead only down. Otherwise they start upwards.
+    descends: Vec<bool>,
     destination: DeviceId,
     /// By device: its hops to the destination.
     distance: Vec<u32>,
@@ -57,6 +65,8 @@ impl<'a> ShortestPaths<'a> {
         let device_count = network.device_count();
         Self {
             network,
+            ranking: None,
+            descends: Vec::new(),
             destination: DeviceId::default(),
             distance: vec![UNREACHED; device_count],
             reached: Vec::new(),
@@ -64,6 +74,11 @@ impl<'a> ShortestPaths<'a> {
             inflow: vec![0.0; device_count],
             onward_capacity: vec![0.0; device_count],
         }
+    }
+
+    /// For the paths that never lead up after leading down.
+    pub fn up_then_down(network: &'a Network, ranking: &'a Ranking) -> Self {
+        Self { ranking: Some(ranking), descends: vec![false; network.device_count()], ..Self::new(network) }
     }
 
     pub fn network(&self) -> &'a Network {
@@ -86,6 +101,18 @@ impl<'a> ShortestPaths<'a> {
         self.destination = destination;
         self.distance[destination] = 0;
         self.reached.push(destination);
+        match self.ranking {
+            Some(ranking) => self.reach_by_legal_paths(ranking, sources_left),
+            None => self.reach_by_any_path(sources_left),
+        }
+
+        for source in sources {
+            self.marked[source] = false;
+        }
+    }
+
+    /// Goes on from the destination until it has met so many marked devices.
+    fn reach_by_any_path(&mut self, mut sources_left: usize) {
         let mut visited = 0;
         while sources_left > 0 && visited < self.reached.len() {
             let device = self.reached[visited];
@@ -98,10 +125,45 @@ impl<'a> ShortestPaths<'a> {
                 }
             }
         }
+    }
 
-        for source in sources {
-            self.marked[source] = false;
+    /// The same, one distance at a time. A device that can go either way goes down, so that those above it can follow.
+    fn reach_by_legal_paths(&mut self, ranking: &Ranking, mut sources_left: usize) {
+        self.descends[self.destination] = true;
+        let mut layer = 0..1;
+        while sources_left > 0 && !layer.is_empty() {
+            for descends in [true, false] {
+                for index in layer.clone() {
+                    let device = self.reached[index];
+                    if descends && !self.descends[device] {
+                        continue;
+                    }
+                    for trunk in &self.network.trunks[device] {
+                        let sender = trunk.to;
+                        if self.distance[sender] == UNREACHED && ranking.leads_up(device, sender) == descends {
+                            self.distance[sender] = self.distance[device] + 1;
+                            self.descends[sender] = descends;
+                            self.reached.push(sender);
+                            sources_left -= usize::from(self.marked[sender]);
+                        }
+                    }
+                }
+            }
+            layer = layer.end..self.reached.len();
         }
+    }
+
+    /// Whether a device may send to a neighbour that is one hop nearer.
+    #[inline]
+    fn allows(&self, device: DeviceId, nearer: DeviceId) -> bool {
+        let Some(ranking) = self.ranking else { return true };
+        let leads_up = ranking.leads_up(device, nearer);
+        if self.descends[device] { !leads_up && self.descends[nearer] } else { leads_up }
+    }
+
+    /// Whether the search found a path from this device.
+    pub fn has_reached(&self, device: DeviceId) -> bool {
+        self.distance[device] != UNREACHED
     }
 
     /// The devices that the search reached, without the destination, nearest first.
@@ -118,7 +180,7 @@ impl<'a> ShortestPaths<'a> {
     fn next_trunks(&self, device: DeviceId) -> impl Iterator<Item = &'a Trunk> {
         let nearer = self.distance[device].checked_sub(1);
         let trunks: &'a [Trunk] = &self.network.trunks[device];
-        trunks.iter().filter(move |trunk| Some(self.distance[trunk.to]) == nearer)
+        trunks.iter().filter(move |trunk| Some(self.distance[trunk.to]) == nearer && self.allows(device, trunk.to))
     }
 
     /// The links that lead one hop nearer, by neighbour and then by port. The destination has none.
@@ -189,7 +251,7 @@ impl<'a> ShortestPaths<'a> {
         let nearer = self.distance[device] - 1;
         let first_trunk = graph.trunks.len();
         for trunk in &network.trunks[device] {
-            if self.distance[trunk.to] != nearer {
+            if self.distance[trunk.to] != nearer || !self.allows(device, trunk.to) {
                 continue;
             }
             if let Some(dimension) = only_dimension

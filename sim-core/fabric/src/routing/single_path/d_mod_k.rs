@@ -16,8 +16,8 @@ pub struct DModK {
 }
 
 impl SinglePathRule for DModK {
-    fn prepare(network: &Network) -> Self {
-        Self { destinations: Destinations::new(network) }
+    fn prepare(paths: &mut ShortestPaths) -> Self {
+        Self { destinations: Destinations::new(paths.network()) }
     }
 
     fn path(&self, flow: &Flow, paths: &ShortestPaths) -> Vec<LinkId> {

@@ -3,7 +3,6 @@
 //! Each switch hashes afresh, so flows collide but there is no polarisation (RFC 2992).
 
 use super::{Flow, SinglePathRule};
-use crate::network::Network;
 use crate::routing::shortest::ShortestPaths;
 use sim_base::ids::LinkId;
 use sim_base::random::{Stream, mix};
@@ -12,7 +11,7 @@ use sim_base::random::{Stream, mix};
 pub struct Ecmp;
 
 impl SinglePathRule for Ecmp {
-    fn prepare(_network: &Network) -> Self {
+    fn prepare(_paths: &mut ShortestPaths) -> Self {
         Self
     }
 

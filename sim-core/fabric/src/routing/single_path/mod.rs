@@ -1,4 +1,4 @@
-//! The rules that give each flow one shortest path, by choosing a link among the next hops at every switch.
+//! The rules that give each flow one path, by choosing a link among the next hops at every switch.
 //!
 //! Version 1 freezes their choices, so that a shared scenario shows the same collisions to everyone.
 
@@ -7,6 +7,8 @@ mod destinations;
 pub mod ecmp;
 pub mod min_hop;
 mod next_links;
+mod tables;
+pub mod up_down;
 
 pub use next_links::NextLinks;
 
@@ -41,12 +43,12 @@ pub struct Inflow<'a> {
 ///
 /// A rule that does not hash must choose a path by its first switch and the receiving NIC alone.
 pub trait SinglePathRule: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// Works out what the rule needs before any traffic flows.
-    fn prepare(network: &Network) -> Self
+    /// Works out what the rule needs before any traffic flows. `paths` find the next hops that it may choose among.
+    fn prepare(paths: &mut ShortestPaths) -> Self
     where
         Self: Sized;
 
-    /// Refuses a network for which `prepare` would need too much memory.
+    /// Refuses a network for which `prepare` would need too much memory or time.
     fn check_size(_network: &Network) -> Result<()>
     where
         Self: Sized,
@@ -73,11 +75,11 @@ pub trait SinglePathRule: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
 #[derive(Clone, Copy)]
 pub struct RuleSetup {
     pub check_size: fn(&Network) -> Result<()>,
-    pub prepare: fn(&Network) -> Box<dyn SinglePathRule>,
+    pub prepare: fn(&mut ShortestPaths) -> Box<dyn SinglePathRule>,
 }
 
 impl RuleSetup {
     pub fn of<Rule: SinglePathRule + 'static>() -> Self {
-        Self { check_size: Rule::check_size, prepare: |network| Box::new(Rule::prepare(network)) }
+        Self { check_size: Rule::check_size, prepare: |paths| Box::new(Rule::prepare(paths)) }
     }
 }

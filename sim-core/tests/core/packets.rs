@@ -32,7 +32,7 @@ fn a_lone_flow_takes_its_bytes_and_the_routes_latency() {
 #[test]
 fn credits_hold_a_long_cable_to_a_buffer_for_each_round_trip() {
     let keys = |buffer: &str| {
-        let edit = "[[edits.change]]; part = 'node1:1'; length = '10 km'";
+        let edit = "[edits.change]; 'node1:1' = { length = '10 km' }";
         format!("nodes = 2; {edit}; {}; [packets]; header = '64 B'; bytes = '40 MB'; {buffer}", pairs_table("1>2"))
     };
     let starved = play_packets(&fabric("star", &keys("buffer = '41600 B'")));
@@ -127,7 +127,7 @@ fn every_routing_rule_carries_every_pattern() {
 /// One of two uplinks runs at a quarter of the rate, so only a choice by queue depth gets their sum.
 #[test]
 fn adaptive_routing_steers_by_queue_depth() {
-    let slow = "[[edits.change]]; part = 'leaf1:5'; rate = '25 Gb/s'";
+    let slow = "[edits.change]; 'leaf1:5' = { rate = '25 Gb/s' }";
     let keys = format!("leaves = 2; spines = 2; nodes_per_leaf = 4; {slow}; {}", pairs_table("1>5 2>6 3>7 4>8"));
     let report = play_packets(&fabric("leaf-spine", &format!("{keys}; [packets]; header = 0; bytes = '8 MB'")));
     assert_near(finishes(&report).into_iter().fold(0.0, f64::max), 4.0 * 8.0 * 8e6 / 125e3, 0.02);

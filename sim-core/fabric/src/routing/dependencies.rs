@@ -69,6 +69,10 @@ impl Router<'_> {
     pub fn deadlock_risk(&mut self, channel_count: u8, max_steps: u64) -> DeadlockRisk {
         let network = self.network;
         let properties = self.config.rule.properties();
+        // Up-down routing allows no valley in its own ranking of the devices.
+        if properties.has_roots {
+            return DeadlockRisk::None;
+        }
         let mut ends: Vec<DeviceId> = network.nics_of_all_nodes().map(|nic| nic.peer).collect();
         ends.retain(|&end| network.forwards[end]);
         ends.sort_unstable();

@@ -2,7 +2,8 @@
 //!
 //! Traffic between two nodes is shared out over pairs of NICs (`nic_pairs`), each of which makes a
 //! `Connection`. The `Router` carries connections over the `shortest` paths, in the way that `forwarding`
-//! states for the rule: each flow on a `single_path`, or sprayed over all, and perhaps by a `detour`.
+//! states for the rule: each flow on a `single_path`, or sprayed over all, and perhaps by a `detour`. Under a rule with
+//! `roots`, the shortest paths are those that its `ranking` allows.
 //!
 //! Every rule works on the live graph, so all of them route round failed parts. A pair with no
 //! route is an error that names it: traffic is never dropped. Nothing is stored per pair; paths are
@@ -22,7 +23,9 @@ mod latency;
 mod next_hop;
 mod nic_pairs;
 mod path;
+mod ranking;
 mod reduction;
+mod roots;
 mod router;
 mod shortest;
 mod single_path;

@@ -68,6 +68,8 @@ export interface TrafficReport extends Revised {
   cut_off_pairs: number;
   cut_off_examples: [string, string][];
   paused_flows: number;
+  /** How pauses were accounted for, on RoCE without ECN. */
+  pause_model: "packets" | "one-step" | "left-out" | null;
   /** Links by tenth of their capacity. */
   histogram: number[];
   hottest: { cable: string; from: string; to: string; from_port: number; to_port: number; asked: number; carried: number }[];
@@ -75,6 +77,57 @@ export interface TrafficReport extends Revised {
 
 /** The scenario's traffic pattern. Choose another with `set: { "traffic.pattern": "incast" }`. */
 export function traffic(input: Input, options?: Options): Promise<TrafficReport>;
+
+export interface PacketReport extends Revised {
+  /** Null for a collective. */
+  pattern: string | null;
+  routing: string;
+  flow_control: "credits" | "pfc" | "drop";
+  congestion_control: "none" | "dcqcn";
+  queues: "output" | "input";
+  virtual_channels: number;
+  certainty: Certainty;
+  end_us: number;
+  /** `finish_us` is null for a flow that never ends. `reason` is given where it differs from `fluid_us` by over 5%. */
+  flows: { from: string; to: string; bytes: number; finish_us: number | null; fluid_us: number | null; reason: string | null }[];
+  /** These three are null unless a load is offered. */
+  offered_load: number | null;
+  accepted_load: number | null;
+  saturated: boolean | null;
+  collective: { op: Operation; algorithm: string; bytes: number; ranks: number; times_us: number[]; fluid_us: number } | null;
+  side_traffic: { class: string; gbps: number; own_network: boolean; mean_latency_ns: number | null; p99_latency_ns: number | null }[];
+  mean_latency_ns: number | null;
+  p99_latency_ns: number | null;
+  jitter_ns: number | null;
+  mean_queueing_ns: number | null;
+  max_queue_bytes: number;
+  /** The sum of `delivered`, `dropped` and `queued`. */
+  sent: number;
+  delivered: number;
+  dropped: number;
+  queued: number;
+  marked: number;
+  pauses: number;
+  packet_hops: number;
+  /** Null if the fabric is too large to tell. */
+  can_deadlock: boolean | null;
+  deadlocked: boolean;
+  deadlock_us: number | null;
+  /** The devices round the cycle that locked, or else round one that could. */
+  cycle: string[];
+  notes: string[];
+}
+
+/** Plays the scenario's `[packets]`. */
+export function packets(input: Input, options?: Options): Promise<PacketReport>;
+
+export interface StudyReport extends PlanReport {
+  /** The points of each curve, by name. Loads are shares of the line rate, and times are in µs. */
+  curves: Record<string, [number, number][]>;
+}
+
+/** Latency against `load`, the risk of `deadlock`, or one network against several `planes`. */
+export function packetStudy(input: Input, study: "run" | "load" | "deadlock" | "planes", options?: Options): Promise<StudyReport>;
 
 export interface CollectiveTime {
   bytes: number;

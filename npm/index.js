@@ -54,6 +54,12 @@ export const route = (input, from, to, options) => call("route", { input }, { ..
 /** @type {Api["traffic"]} */
 export const traffic = (input, options) => call("traffic", { input }, { ...ifObject(options) });
 
+/** @type {Api["packets"]} */
+export const packets = (input, options) => call("packets", { input }, { ...ifObject(options) });
+
+/** @type {Api["packetStudy"]} */
+export const packetStudy = (input, study, options) => call("packet-study", { input }, { ...options, study });
+
 /** @type {Api["collective"]} */
 export function collective(input, options) {
   // Only these are read: callers have always been free to pass an object with other keys too.

@@ -8,7 +8,9 @@ use serde::Serialize;
 use serde_json::json;
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::usual_sizes;
-use sim_engine::{Model, collectives, commands, fabric_report, files, jobs, losses, packets, plans, route, still, traffic};
+use sim_engine::{
+    Model, collectives, commands, fabric_report, files, jobs, losses, packets, plans, route, still, traffic,
+};
 use sim_view::collectives::Question;
 
 /// What a command prints to standard output.

@@ -1,6 +1,6 @@
 //! Times parts of the engine on one file, for the benchmarks: `stopwatch FILE PART...`.
 //!
-//! A part is `analyze`, `bisection` or a collective operation. It prints JSON with the seconds of each part,
+//! A part is `analyze`, `bisection`, `packets` or a collective operation. It prints JSON with the seconds of each part,
 //! and the process's peak memory where the system tells it.
 
 use serde_json::{Value, json};
@@ -8,8 +8,9 @@ use sim_analysis::bisection;
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::Algorithm;
 use sim_base::units::Bytes;
+use sim_engine::executor::InTurn;
 use sim_engine::files::{self, Input};
-use sim_engine::{collectives, fabric_report};
+use sim_engine::{collectives, fabric_report, packets};
 use std::time::Instant;
 
 fn peak_mebibytes() -> Option<f64> {
@@ -29,6 +30,7 @@ fn run(path: &str, parts: &[String]) -> Result<Value> {
         match part.as_str() {
             "analyze" => report["exact"] = fabric_report::analyze(&model).report.bisection.exact.into(),
             "bisection" => report["cut"] = bisection::of_nodes(&model).map(|best| best.cut.cables.len()).into(),
+            "packets" => report["hops"] = packets::report(&model, &InTurn)?.packet_hops.into(),
             op => {
                 collectives::report(&model, op.parse()?, Algorithm::Auto, &[Bytes::GIB.0])?;
             }

@@ -2,7 +2,7 @@
 
 use crate::{analyze, assert_says, fabric, odd_cluster, play_packets};
 use sim_analysis::model::Model;
-use sim_base::ids::LinkId;
+use sim_base::ids::{DeviceId, LinkId};
 use sim_engine::edit;
 use sim_engine::executor::InTurn;
 use sim_fabric::routing::DeadlockRisk;
@@ -55,7 +55,9 @@ fn the_textbook_results_hold() {
 fn has_cycle_by_brute_force(model: &Model) -> bool {
     let network = &model.network;
     let is_fabric_link = |link: &LinkId| {
-        network.capacities[*link] > 0.0 && network.forwards[network.head(*link)] && network.forwards[network.tail(*link)]
+        network.capacities[*link] > 0.0
+            && network.forwards[network.head(*link)]
+            && network.forwards[network.tail(*link)]
     };
     let links: Vec<LinkId> = LinkId::range(network.capacities.len()).filter(is_fabric_link).collect();
     let count = network.device_count();
@@ -74,8 +76,13 @@ fn has_cycle_by_brute_force(model: &Model) -> bool {
     let mut turns = BTreeSet::new();
     for &first in &links {
         for &second in links.iter().filter(|&&second| network.tail(second) == network.head(first)) {
-            let by_turn = |from, to| distance[from][network.tail(first)] + 2 + distance[network.head(second)][to];
-            if ends.iter().any(|&from| ends.iter().any(|&to| by_turn(from, to) == distance[from][to] && distance[from][to] < 100)) {
+            let by_turn = |from: DeviceId, to: DeviceId| {
+                distance[from][network.tail(first)] + 2 + distance[network.head(second)][to]
+            };
+            if ends
+                .iter()
+                .any(|&from| ends.iter().any(|&to| by_turn(from, to) == distance[from][to] && distance[from][to] < 100))
+            {
                 turns.insert((first, second));
             }
         }
@@ -95,7 +102,7 @@ fn the_search_agrees_with_brute_force_on_any_graph() {
     let mut cyclic = 0;
     for seed in 0..150 {
         let jellyfish = format!("switches = {}; switch_links = 3; nodes_per_switch = 1", 4 + 2 * (seed % 4));
-        let cut_tree = format!("k = 4; [edits]; fail = ['edge{}:3', 'edge{}:4']", 1 + seed % 8, 1 + seed / 8 % 8);
+        let cut_tree = format!("k = 4; [edits]; fail = ['leaf{}:3', 'leaf{}:4']", 1 + seed % 8, 1 + seed / 8 % 8);
         let seeded = |kind: &str, keys: &str| {
             crate::model(&format!("seed = {seed}\n[fabric]\nkind = '{kind}'\n{}", keys.replace("; ", "\n")))
         };
@@ -113,8 +120,10 @@ fn a_ring_locks_on_one_channel_and_not_with_a_cure() {
     for flow_control in ["credits", "pfc"] {
         for queues in ["output", "input"] {
             let run = |routing: &str, channels: u8| {
-                let packets = format!("flow_control = '{flow_control}'; queues = '{queues}'; virtual_channels = {channels}");
-                let keys = format!("nodes = 8; routing = '{routing}'; [traffic]; pattern = 'tornado'; [packets]; {packets}");
+                let packets =
+                    format!("flow_control = '{flow_control}'; queues = '{queues}'; virtual_channels = {channels}");
+                let keys =
+                    format!("nodes = 8; routing = '{routing}'; [traffic]; pattern = 'tornado'; [packets]; {packets}");
                 play_packets(&fabric("ring", &format!("{keys}; bytes = '2 MB'; buffer = '32 KiB'")))
             };
             let locked = run("dimension-order", 1);

@@ -58,8 +58,8 @@ mod weaknesses;
 use sim_analysis::model::Model;
 use sim_base::ids::DeviceId;
 use sim_base::random::{Random, Stream};
-use sim_engine::fabric_report as report;
 use sim_engine::executor::InTurn;
+use sim_engine::fabric_report as report;
 use sim_view::fabric::Report;
 use sim_view::packets::PacketReport;
 
@@ -101,7 +101,8 @@ fn play_packets(model: &Model) -> PacketReport {
 
 /// The `[traffic]` table for pairs such as `2>1 3>1`.
 fn pairs_table(pairs: &str) -> String {
-    let listed: Vec<String> = pairs.split(' ').map(|pair| format!("['node{}']", pair.replace('>', "', 'node"))).collect();
+    let listed: Vec<String> =
+        pairs.split(' ').map(|pair| format!("['node{}']", pair.replace('>', "', 'node"))).collect();
     format!("[traffic]; pattern = 'pairs'; pairs = [{}]", listed.join(", "))
 }
 

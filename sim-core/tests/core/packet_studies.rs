@@ -19,7 +19,9 @@ fn a_ring_all_reduce_takes_its_rounds_one_after_another() {
 #[test]
 fn large_collectives_as_packets_take_what_the_textbook_model_gives() {
     let cluster = "nodes = 4; [node]; model = 'dgx-h100'; [collectives]; library = 'textbook'";
-    for (op, algorithm) in [("all-reduce", "ring"), ("all-gather", "ring"), ("all-to-all", "pairwise"), ("all-reduce", "hierarchical")] {
+    for (op, algorithm) in
+        [("all-reduce", "ring"), ("all-gather", "ring"), ("all-to-all", "pairwise"), ("all-reduce", "hierarchical")]
+    {
         let packets = format!("[packets]; collective = '{op}'; algorithm = '{algorithm}'; bytes = '128 MiB'");
         let played = play_packets(&fabric("rail-optimized", &format!("{cluster}; {packets}"))).collective.unwrap();
         assert_near(played.times_us[0], played.fluid_us, 0.15);
@@ -31,8 +33,12 @@ fn every_algorithm_ends_as_packets_or_is_refused() {
     let mut played = 0;
     for op in Operation::ALL {
         for algorithm in Algorithm::ALL.iter().filter(|algorithm| algorithm.does(*op)) {
-            let packets = format!("[packets]; collective = '{op}'; algorithm = '{algorithm}'; bytes = '600 kB'; repeats = 2");
-            let model = fabric("clos", &format!("nodes = 3; in_network_reduction = true; [node]; model = 'dgx-h100'; {packets}"));
+            let packets =
+                format!("[packets]; collective = '{op}'; algorithm = '{algorithm}'; bytes = '600 kB'; repeats = 2");
+            let model = fabric(
+                "clos",
+                &format!("nodes = 3; in_network_reduction = true; [node]; model = 'dgx-h100'; {packets}"),
+            );
             match sim_engine::packets::report(&model, &InTurn) {
                 Ok(report) => {
                     let times = report.collective.unwrap().times_us;
@@ -40,7 +46,9 @@ fn every_algorithm_ends_as_packets_or_is_refused() {
                     played += 1;
                 }
                 Err(error) if *algorithm == Algorithm::Sharp => assert_says(&error.message, "not played as packets"),
-                Err(error) => assert!(error.message.contains("needs") || error.message.contains("not played"), "{error}"),
+                Err(error) => {
+                    assert!(error.message.contains("needs") || error.message.contains("not played"), "{error}")
+                }
             }
         }
     }

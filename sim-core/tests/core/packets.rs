@@ -18,7 +18,9 @@ fn finishes(report: &PacketReport) -> Vec<f64> {
 fn a_lone_flow_takes_its_bytes_and_the_routes_latency() {
     let packet_us = 4160.0 * 8.0 / 100e3;
     let packets = "[packets]; header = '64 B'; bytes = '409600 B'";
-    for (kind, keys, stores) in [("star", "nodes = 9", 1.0), ("fat-tree", "k = 4", 5.0), ("mesh", "shape = [3, 3]", 5.0)] {
+    for (kind, keys, stores) in
+        [("star", "nodes = 9", 1.0), ("fat-tree", "k = 4", 5.0), ("mesh", "shape = [3, 3]", 5.0)]
+    {
         let model = fabric(kind, &format!("{keys}; {}; {packets}", pairs_table("1>9")));
         let route = sim_engine::route::between(&model, "node1", "node9").unwrap().route.report();
         let report = play_packets(&model);
@@ -49,7 +51,8 @@ fn every_packet_is_delivered_dropped_or_still_queued() {
     for seed in 0..250 {
         let mut random = random(seed);
         let mut pick = |choices: &[&str]| choices[random.below(choices.len())].to_owned();
-        let rules: Vec<&str> = Routing::ALL.iter().map(|rule| rule.name()).filter(|&name| name != "dimension-order").collect();
+        let rules: Vec<&str> =
+            Routing::ALL.iter().map(|rule| rule.name()).filter(|&name| name != "dimension-order").collect();
         let cluster = odd_cluster(seed, &pick(&rules));
         let source = pick(&["bytes=150 kB", "load=0.9"]);
         let mut settings = vec![
@@ -61,10 +64,13 @@ fn every_packet_is_delivered_dropped_or_still_queued() {
             ("packets.virtual_channels", pick(&["1", "2", ""])),
         ];
         match source.split_once('=').unwrap() {
-            ("load", load) => settings.extend([("packets.load", load.to_owned()), ("packets.duration", "60 us".to_owned())]),
+            ("load", load) => {
+                settings.extend([("packets.load", load.to_owned()), ("packets.duration", "60 us".to_owned())])
+            }
             (_, bytes) => settings.push(("packets.bytes", bytes.to_owned())),
         }
-        let settings: Vec<(String, String)> = settings.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        let settings: Vec<(String, String)> =
+            settings.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
         let model = override_keys(&cluster, &settings).unwrap();
         let Ok(report) = sim_engine::packets::report(&model, &InTurn) else { continue };
         played += 1;
@@ -115,7 +121,9 @@ fn long_flows_that_share_fairly_agree_with_the_fluid() {
 fn every_routing_rule_carries_every_pattern() {
     for rule in Routing::ALL {
         for pattern in Pattern::ALL.iter().filter(|&&pattern| pattern != Pattern::Pairs) {
-            let keys = format!("shape = [4, 4]; routing = '{rule}'; [traffic]; pattern = '{pattern}'; [packets]; bytes = 20000");
+            let keys = format!(
+                "shape = [4, 4]; routing = '{rule}'; [traffic]; pattern = '{pattern}'; [packets]; bytes = 20000"
+            );
             let report = play_packets(&fabric("torus", &keys));
             let packets: u64 = report.flows.iter().map(|flow| flow.bytes.div_ceil(4096)).sum();
             assert_eq!(report.delivered, packets, "{rule}, {pattern}");
@@ -142,7 +150,8 @@ fn detours_lift_a_dragonflys_worst_case_and_ugal_takes_them_only_then() {
         play_packets(&fabric("dragonfly", &format!("{shape}; routing = '{routing}'; [traffic]; {traffic}; {packets}")))
     };
     let worst = "pattern = 'shift'; shift = 8";
-    let [minimal, valiant, ugal] = ["adaptive", "valiant", "ugal"].map(|rule| run(rule, worst, 0.3).accepted_load.unwrap());
+    let [minimal, valiant, ugal] =
+        ["adaptive", "valiant", "ugal"].map(|rule| run(rule, worst, 0.3).accepted_load.unwrap());
     assert!(minimal < 0.25 && valiant > 0.28 && ugal > 0.28, "{minimal}, {valiant}, {ugal}");
 
     let hops = |rule| {
@@ -155,7 +164,8 @@ fn detours_lift_a_dragonflys_worst_case_and_ugal_takes_them_only_then() {
 
 #[test]
 fn tail_drop_loses_packets_in_an_incast_and_still_delivers_all() {
-    let keys = "nodes = 9; [traffic]; pattern = 'incast'; [packets]; flow_control = 'drop'; bytes = '2 MB'; buffer = '64 KiB'";
+    let keys =
+        "nodes = 9; [traffic]; pattern = 'incast'; [packets]; flow_control = 'drop'; bytes = '2 MB'; buffer = '64 KiB'";
     let report = play_packets(&fabric("star", keys));
     assert_eq!(report.delivered, 8 * 2_000_000_u64.div_ceil(4096));
     assert!(report.dropped > report.delivered && report.pauses == 0);

@@ -1,11 +1,11 @@
 //! Traffic patterns against the throughputs in Dally and Towles.
 
+use crate::assert_near;
 use crate::routing::RULES;
 use crate::{analyze, assert_close, assert_says, fabric, odd_cluster};
-use crate::assert_near;
-use sim_base::terms::traffic::PauseModel;
 use sim_analysis::model::Model;
 use sim_base::terms::traffic::Pattern;
+use sim_base::terms::traffic::PauseModel;
 use sim_engine::traffic::load;
 use sim_scenario::schema::Traffic;
 use sim_view::traffic::TrafficReport;
@@ -84,12 +84,12 @@ fn without_ecn_a_pause_slows_the_flows_that_share_the_link() {
     assert_eq!(without_ecn.paused_flows, 1);
     assert_eq!(without_ecn.pause_model, Some(PauseModel::Packets));
 
-    // So many flows are past what is played as packets.
-    let too_many = format!("{roce}; ecn = false; queue_pairs = 128");
-    let repeated = pairs.replace("[['node1'", "[['node1', 'node6'], ['node7', 'node6'], ['node1'");
-    let estimated = report_under("leaf-spine", &format!("{too_many}; [node]; nics = 4"), &repeated);
-    assert_eq!(estimated.pause_model, Some(PauseModel::OneStep));
-    assert!(estimated.paused_flows > 0);
+    // Four times the pairs, with 128 queue pairs each, are past what is played as packets.
+    let listed = "['node1', 'node6'], ['node7', 'node6'], ['node8', 'node6'], ['node9', 'node6'], ['node2', 'node10'],";
+    let repeated = format!("pattern = 'pairs'; pairs = [{}]", listed.repeat(4));
+    let estimated = report_under("leaf-spine", &format!("{roce}; ecn = false; queue_pairs = 128"), &repeated);
+    assert_close(estimated.total_gbps, 100.0 + 25.0);
+    assert_eq!((estimated.pause_model, estimated.paused_flows), (Some(PauseModel::OneStep), 4 * 128));
 }
 
 /// The far leaf's four senders come in by one port, which has one turn in four.

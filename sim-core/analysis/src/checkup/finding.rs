@@ -68,9 +68,10 @@ impl Finding {
             Self::MissingUplinks { switches, .. } => {
                 switches.iter().map(|uplinks| Part::Device(uplinks.switch)).collect()
             }
-            Self::SlowCables { cables, .. } | Self::CanDeadlock { cables, .. } | Self::WrongRail { cables } | Self::Loopbacks { cables } => {
-                cables.iter().map(|&id| Part::Cable(id)).collect()
-            }
+            Self::SlowCables { cables, .. }
+            | Self::CanDeadlock { cables, .. }
+            | Self::WrongRail { cables }
+            | Self::Loopbacks { cables } => cables.iter().map(|&id| Part::Cable(id)).collect(),
             Self::SinglePointsOfFailure { parts, .. } | Self::FailedParts { parts } => parts.clone(),
             Self::FailedGpus { .. } | Self::SlowGpus { .. } | Self::DegradedNvLinks { .. } => {
                 let mut nodes: Vec<Part> = self.inner_parts().iter().map(|inner| Part::Device(inner.node)).collect();

@@ -25,7 +25,13 @@ pub struct CollectiveRun {
 }
 
 impl CollectiveRun {
-    pub(super) fn add(draft: &mut Draft, op: Operation, algorithm: Algorithm, size: Bytes, repeats: u32) -> Result<Self> {
+    pub(super) fn add(
+        draft: &mut Draft,
+        op: Operation,
+        algorithm: Algorithm,
+        size: Bytes,
+        repeats: u32,
+    ) -> Result<Self> {
         let model = draft.model;
         let chosen = chosen_nodes(model)?;
         let selection = source::selection(model, draft.spec, chosen.clone())?;
@@ -67,7 +73,8 @@ fn add_messages(draft: &mut Draft, messages: &Messages) -> Result<()> {
     let routes = setup.add_routes(&mut router, &messages.connections, OwnPorts::PerFlow).map_err(as_limit)?;
     let senders: Vec<SenderId> = routes.into_iter().map(|route| setup.add_queue_pair(route)).collect();
     for message in &messages.list {
-        let mut played = Message { after: message.after.iter().copied().map(MessageId::new).collect(), ..Message::default() };
+        let mut played =
+            Message { after: message.after.iter().copied().map(MessageId::new).collect(), ..Message::default() };
         match &message.way {
             Way::Inside(time) => played.delay = Picos::of(*time),
             Way::Across(range) => {
@@ -75,7 +82,8 @@ fn add_messages(draft: &mut Draft, messages: &Messages) -> Result<()> {
                 let bytes = (message.size.0.round() as u64).max(1);
                 let sizes = part_sizes(bytes, &messages.connections[range.clone()], queue_pairs as u32);
                 let parts = senders[range.start * queue_pairs..].iter().zip(sizes);
-                played.parts = parts.filter(|&(_, bytes)| bytes > 0).map(|(&sender, bytes)| Part { sender, bytes }).collect();
+                played.parts =
+                    parts.filter(|&(_, bytes)| bytes > 0).map(|(&sender, bytes)| Part { sender, bytes }).collect();
             }
         }
         setup.add_message(played);

@@ -125,9 +125,9 @@ impl<'a> Draft<'a> {
     /// Counts work to come, and refuses it past the limit.
     pub fn expect_hops(&mut self, hops: f64) -> Result<()> {
         self.expected_hops += hops;
-        limits::PACKET_HOPS.check(self.expected_hops as u64).map_err(|error| {
-            as_limit(Error::new(format!("an estimated {}", error.message)))
-        })
+        limits::PACKET_HOPS
+            .check(self.expected_hops as u64)
+            .map_err(|error| as_limit(Error::new(format!("an estimated {}", error.message))))
     }
 }
 

@@ -7,7 +7,7 @@ use super::experiment::{Draft, TypicalPath, as_limit};
 use crate::model::Model;
 use sim_base::error::{Error, Result};
 use sim_base::ids::DeviceId;
-use sim_base::terms::packets::{Divergence, Queues};
+use sim_base::terms::packets::{CongestionControl, Divergence, Queues};
 use sim_base::units::{Bandwidth, Bytes, Seconds, Volume};
 use sim_fabric::flow::{self, Transfer};
 use sim_fabric::packet::{Message, MessageId, OwnPorts, Part, Picos, SenderCounters, Settings, Simulation};
@@ -69,7 +69,8 @@ pub(super) fn add(draft: &mut Draft, pairs: &[PairTraffic], bytes: Bytes) -> Res
     if connections.is_empty() {
         return Err(Error::new("no live route joins any pair of this pattern"));
     }
-    let mut routes = draft.setup.add_routes(&mut router, &connections, OwnPorts::PerFlow).map_err(as_limit)?.into_iter();
+    let mut routes =
+        draft.setup.add_routes(&mut router, &connections, OwnPorts::PerFlow).map_err(as_limit)?.into_iter();
     for flow in flows.iter_mut().filter(|flow| !flow.connections.is_empty()) {
         let mut parts = Vec::new();
         for (bytes, route) in flow.part_sizes(router.queue_pairs()).into_iter().zip(&mut routes) {
@@ -191,11 +192,14 @@ impl Judge<'_> {
         if (finish / fluid - 1.0).abs() <= AGREEMENT {
             return None;
         }
+        let settings = &self.run.setup().settings;
         if finish < fluid {
-            return Some(Divergence::MoreTurns);
+            let are_rates_cut =
+                settings.congestion_control == CongestionControl::Dcqcn && self.run.counters().marked > 0;
+            let has_lucky_rate = are_rates_cut || self.run.counters().dropped > 0;
+            return Some(if has_lucky_rate { Divergence::OthersHeldBack } else { Divergence::MoreTurns });
         }
 
-        let settings = &self.run.setup().settings;
         let met = self.counters_of(message);
         let network = &self.model.network;
         let nic_rate = network.line_rate(flow.from) / network.nics[flow.from].len() as f64;

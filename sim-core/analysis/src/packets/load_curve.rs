@@ -89,7 +89,8 @@ impl Sweep<'_> {
 
     fn play(&mut self, experiment: &Experiment) -> LoadOutcome {
         let runs_done = self.points.len() as f64;
-        let outcome = experiment.play(self.model, None, &|share| (self.progress)((runs_done + share) / MAX_RUNS as f64));
+        let outcome =
+            experiment.play(self.model, None, &|share| (self.progress)((runs_done + share) / MAX_RUNS as f64));
         let load = outcome.load.expect("every run of the sweep is of a load");
         let latencies = outcome.run.counters().latencies(TrafficClass::Compute).clone();
         self.points.push(LoadPoint { load, latencies, is_deadlocked: outcome.deadlock.is_some() });

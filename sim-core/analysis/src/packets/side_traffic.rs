@@ -81,7 +81,10 @@ impl SideTraffic {
             let line_rate = Bandwidth::from_bytes_per_second(carrier.network.line_rate(from));
             if line_rate > Bandwidth::ZERO && self.rate > line_rate {
                 let name = carrier.cluster.name(from);
-                let message = format!("{} of {} traffic is more than the {line_rate} that `{name}` has for it", self.rate, self.class);
+                let message = format!(
+                    "{} of {} traffic is more than the {line_rate} that `{name}` has for it",
+                    self.rate, self.class
+                );
                 return Err(Error::new(message));
             }
             let mut partners = receivers.clone();

@@ -26,7 +26,12 @@ pub enum Source {
     Flows(Bytes),
     /// The pattern at this share of the line rate.
     Load(f64),
-    Collective { op: Operation, algorithm: Algorithm, size: Bytes, repeats: u32 },
+    Collective {
+        op: Operation,
+        algorithm: Algorithm,
+        size: Bytes,
+        repeats: u32,
+    },
 }
 
 impl Source {

@@ -43,7 +43,11 @@ pub(super) fn named_nodes(model: &Model, traffic: &Traffic) -> Result<NamedNodes
 }
 
 /// The node that an incast or a hot spot aims at: the one named, or else the first worker if there is any.
-pub(super) fn target_among(model: &Model, traffic: &Traffic, selection: Option<&[DeviceId]>) -> Result<Option<DeviceId>> {
+pub(super) fn target_among(
+    model: &Model,
+    traffic: &Traffic,
+    selection: Option<&[DeviceId]>,
+) -> Result<Option<DeviceId>> {
     let named = named_nodes(model, traffic)?.target;
     let first_worker = selection.unwrap_or(&model.workers()).first().copied();
     Ok(named.or(first_worker))
@@ -88,7 +92,8 @@ pub(super) fn pairs_among(
 }
 
 pub(super) fn nobody_sends(pattern: Pattern) -> Error {
-    let advice = if pattern == Pattern::Pairs { "list some pairs" } else { "it needs more live nodes, or another shape" };
+    let advice =
+        if pattern == Pattern::Pairs { "list some pairs" } else { "it needs more live nodes, or another shape" };
     Error::new(format!("no node sends to another in this pattern: {advice}"))
 }
 

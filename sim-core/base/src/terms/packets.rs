@@ -70,7 +70,7 @@ impl TrafficClass {
 }
 
 named_enum! {
-    /// Why a flow of packets ends at another time than its fluid.
+    /// Why a flow of packets ends at another time than its fluid. Each name is also its label.
     Divergence, "reason" {
         CutOff = "cut-off",
         Unfinished = "unfinished",
@@ -84,6 +84,7 @@ named_enum! {
         ShortFlow = "short-flow",
         FewerTurns = "fewer-turns",
         MoreTurns = "more-turns",
+        OthersHeldBack = "others-held-back",
         LocalChoices = "local-choices",
     }
 }
@@ -103,6 +104,7 @@ impl Divergence {
             Self::ShortFlow => "It is only a few packets long, and each switch takes a packet in whole.",
             Self::FewerTurns => "A port takes its inputs in turn, and this flow shares its input with others.",
             Self::MoreTurns => "It gets more than its fair share, since ports take turns by input and not by flow.",
+            Self::OthersHeldBack => "Drops or rate cuts held other flows back more, and it took their share.",
             Self::LocalChoices => "Each switch sees only its own queues, while the fluid spreads traffic perfectly.",
         }
     }

@@ -34,8 +34,12 @@ impl Editor<'_> {
             ["fabric", "technology"] => self.clear_keys(&["fabric.ecn"], "setting of the old technology"),
             ["fabric", "global_links"] if has_value => self.text.remove(&["fabric", "links_per_group_pair"]),
             ["fabric", "links_per_group_pair"] if has_value => self.text.remove(&["fabric", "global_links"]),
-            ["fabric", "ecn"] if has_value => self.clear_keys(&["packets.congestion_control"], "setting that ECN decides"),
-            ["packets", "congestion_control"] if has_value => self.clear_keys(&["fabric.ecn"], "setting that it replaces"),
+            ["fabric", "ecn"] if has_value => {
+                self.clear_keys(&["packets.congestion_control"], "setting that ECN decides")
+            }
+            ["packets", "congestion_control"] if has_value => {
+                self.clear_keys(&["fabric.ecn"], "setting that it replaces")
+            }
             ["packets", "load"] if has_value => self.clear_keys(&["packets.bytes", "packets.collective"], OLD_SOURCE),
             ["packets", "bytes"] if has_value => self.clear_keys(&["packets.load", "packets.duration"], OLD_SOURCE),
             ["packets", "collective"] => self.clear_keys(&PACKET_SOURCE_KEYS, OLD_SOURCE),

@@ -36,7 +36,9 @@ pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     let routing = scenario.fabric.routing();
     let plain = |sentence: String| Plan { sentence, notes: vec![METHOD.to_owned()], ..Plan::default() };
     if !settings.flow_control.is_lossless() {
-        return Ok(plain("This fabric cannot deadlock: a full buffer drops packets, and holds nobody back.".to_owned()));
+        return Ok(plain(
+            "This fabric cannot deadlock: a full buffer drops packets, and holds nobody back.".to_owned(),
+        ));
     }
 
     let mut router = model.router();
@@ -118,7 +120,8 @@ fn traffic_that_locks(model: &Model, settings: &Settings, channels: u8, progress
         let Ok(edited) = edit::apply(model, &Edit::SetAll(changes.clone())) else { continue };
         let Ok(experiment) = Experiment::of(&edited.model) else { continue };
         let progress = |share: f64| progress((done as f64 + share) / trial_count);
-        if experiment.expected_hops <= MAX_TRIAL_HOPS && experiment.play(&edited.model, None, &progress).deadlock.is_some()
+        if experiment.expected_hops <= MAX_TRIAL_HOPS
+            && experiment.play(&edited.model, None, &progress).deadlock.is_some()
         {
             return Some(changes);
         }

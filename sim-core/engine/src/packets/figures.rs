@@ -134,7 +134,9 @@ fn counter_figures(report: &PacketReport) -> Vec<Figure> {
         count_figure("pauses", stops, report.pauses).explained(stop_meaning, PLAYED),
         count_figure("marked", "Marked", report.marked)
             .explained("Packets that ECN marked for leaving a long queue. A mark slows its sender.", PLAYED),
-        share_figure("delivered", "Delivered", delivered)
-            .explained("The share of the packets sent that arrived. The rest were dropped or are still queued.", PLAYED),
+        share_figure("delivered", "Delivered", delivered).explained(
+            "The share of the packets sent that arrived. The rest were dropped or are still queued.",
+            PLAYED,
+        ),
     ]
 }

@@ -49,7 +49,9 @@ fn sentence(model: &Model, curve: &LoadCurve) -> String {
     };
     let rise = format!("A packet takes {lightest} at light load, and {heaviest} at {}.", in_percent(load));
     match curve.saturation {
-        Some(load) => format!("Under `{pattern}` traffic the fabric saturates at about {} load. {rise}", in_percent(load)),
+        Some(load) => {
+            format!("Under `{pattern}` traffic the fabric saturates at about {} load. {rise}", in_percent(load))
+        }
         None => format!("Under `{pattern}` traffic the fabric takes the full line rate. {rise}"),
     }
 }
@@ -61,11 +63,13 @@ fn figures(curve: &LoadCurve) -> Vec<Figure> {
     let mut figures = vec![Figure { value: in_percent(saturation), ..figure }];
     if let Some(full) = curve.points.last() {
         let meaning = "What is delivered when every NIC offers all that it can.";
-        figures.push(share_figure("throughput", "Accepted at full load", full.load.accepted).explained(meaning, METHOD));
+        figures
+            .push(share_figure("throughput", "Accepted at full load", full.load.accepted).explained(meaning, METHOD));
     }
     if let Some(latency) = stable_points(curve).next().and_then(|point| point.latencies.mean()) {
         let meaning = "The mean latency when packets hardly ever wait.";
-        figures.push(time_figure("light-latency", "Latency at light load", latency.micros()).explained(meaning, METHOD));
+        figures
+            .push(time_figure("light-latency", "Latency at light load", latency.micros()).explained(meaning, METHOD));
     }
     figures
 }

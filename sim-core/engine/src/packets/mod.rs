@@ -53,7 +53,11 @@ pub fn refused_study(model: &Model, study: Study, error: Error) -> Result<Plan> 
         edit: setting("packets.nodes", nodes),
         then_show: None,
     };
-    Ok(Plan { sentence: format!("This is too much to play: {}.", error.message), actions: vec![action], ..Plan::default() })
+    Ok(Plan {
+        sentence: format!("This is too much to play: {}.", error.message),
+        actions: vec![action],
+        ..Plan::default()
+    })
 }
 
 pub fn refused_run(model: &Model, error: Error) -> Result<PlayedPackets> {

@@ -21,7 +21,8 @@ const METHOD: &str = "The collective's schedule was played packet by packet, wit
 
 pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     let planes = planes::run(model, progress)?;
-    let rates: Vec<String> = planes.side_traffic.iter().map(|side| format!("{} of {}", side.rate, side.class)).collect();
+    let rates: Vec<String> =
+        planes.side_traffic.iter().map(|side| format!("{} of {}", side.rate, side.class)).collect();
     let assumed = if planes.is_side_traffic_assumed { "an assumed " } else { "" };
     Ok(Plan {
         sentence: sentence(&planes),

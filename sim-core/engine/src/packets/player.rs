@@ -55,8 +55,9 @@ impl Player {
         let is_ever_full = counters.dropped > 0 || counters.ports.iter().any(|port| port.stops > 0);
         let has_own_colours = self.sending_nodes.len() <= SENDER_COLOURS && self.experiment.side_traffic.is_empty();
         let coloured = self.sending_nodes.iter().enumerate().filter(|_| has_own_colours);
+        let report = report::of(model, &self.experiment, &self.outcome);
         PlayedPackets {
-            plan: Plan { tables: Vec::new(), ..self.results(model) },
+            plan: Plan { tables: Vec::new(), notes: report.notes.clone(), ..wording::describe(&report) },
             duration: run.now().seconds().0,
             usual_speed: usual_speed(run.setup()),
             loads: mean_loads(run),

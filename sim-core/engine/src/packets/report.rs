@@ -140,7 +140,8 @@ fn notes(model: &Model, experiment: &Experiment, outcome: &Outcome) -> Vec<Strin
         notes.push("A packet changes its virtual channel only to avoid deadlock, so spare ones stay empty.".to_owned());
     }
     if outcome.run.setup().has_small_buffers() {
-        notes.push("Some buffers hold less than their cable's round trip, so those cables cannot stay busy.".to_owned());
+        notes
+            .push("Some buffers hold less than their cable's round trip, so those cables cannot stay busy.".to_owned());
     }
     if settings.congestion_control == CongestionControl::Dcqcn && outcome.run.counters().marked > 0 {
         notes.push("DCQCN has its published settings, scaled to these rates; a tuned fabric will differ.".to_owned());

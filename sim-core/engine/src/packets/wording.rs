@@ -8,22 +8,22 @@ use sim_base::units::{Bandwidth, Bytes, Seconds};
 use sim_base::words::{counted, grouped, percent, some_of};
 use sim_view::packets::{CollectiveAsPackets, PacketFlow, PacketReport};
 use sim_view::plans::{Plan, Table};
+use std::collections::BTreeSet;
 
 /// Of more flows than this, the table has those that differ most from their fluid.
 const MAX_ROWS: usize = 100;
 
 pub fn describe(report: &PacketReport) -> Plan {
     let mut notes = report.notes.clone();
+    let reasons: BTreeSet<Divergence> = report.flows.iter().filter_map(|flow| flow.reason).collect();
+    let keys = reasons.into_iter().map(|reason| format!("“{}”: {}", label(reason), reason.explanation()));
+    notes.splice(0..0, keys);
+    let mut tables = vec![flow_table(&report.flows), side_table(report)];
+    tables.retain(|table| !table.rows.is_empty());
     if report.flows.len() > MAX_ROWS {
         notes.push(format!("The table has the {MAX_ROWS} of {} flows that lose most.", grouped(report.flows.len())));
     }
-    Plan {
-        sentence: sentence(report),
-        figures: shown_figures(report),
-        tables: vec![flow_table(&report.flows), side_table(report)],
-        notes,
-        ..Plan::default()
-    }
+    Plan { sentence: sentence(report), figures: shown_figures(report), tables, notes, ..Plan::default() }
 }
 
 /// Such as "Under PFC and DCQCN".
@@ -83,7 +83,9 @@ fn load_outcome(report: &PacketReport, offered: f64) -> String {
         return "no packet arrives after the warm-up: the run is too short for this load.".to_owned();
     };
     if report.saturated == Some(true) {
-        return format!("a load of {offered} saturates the fabric: it accepts {accepted}, and the queues keep growing.");
+        return format!(
+            "a load of {offered} saturates the fabric: it accepts {accepted}, and the queues keep growing."
+        );
     }
     let [latency, wait] = [latency, wait].map(|nanos| Seconds::from_micros(nanos / NANOS_PER_MICRO));
     format!("at a load of {offered} a packet takes an estimated {latency} on average, of which it waits {wait}.")
@@ -112,6 +114,10 @@ fn flow_outcome(report: &PacketReport) -> String {
     format!("{ending}. The flow {} takes {time}, where the fluid gives {fluid}. {why}", name_of(worst))
 }
 
+fn label(reason: Divergence) -> String {
+    reason.name().replace('-', " ")
+}
+
 fn name_of(flow: &PacketFlow) -> String {
     format!("{} → {}", flow.from, flow.to)
 }
@@ -134,7 +140,7 @@ fn flow_table(flows: &[PacketFlow]) -> Table {
     let mut table = Table::new(&["Flow", "Packets", "Fluid", "Why they differ"]);
     for flow in listed {
         let finish = flow.finish_us.map_or("never".to_owned(), |micros| time_or_dash(Some(micros)));
-        let why = flow.reason.map_or("", Divergence::explanation).to_owned();
+        let why = flow.reason.map(label).unwrap_or_default();
         table.rows.push(vec![name_of(flow), finish, time_or_dash(flow.fluid_us), why]);
     }
     table

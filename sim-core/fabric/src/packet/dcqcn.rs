@@ -3,7 +3,8 @@
 //!
 //! The intervals, the gain and the five steps of fast recovery are the paper's. Its thresholds of 5 and 200 kB and
 //! its step of 40 Mb/s were for 40 Gb/s; here they are shares of the buffer and of the line rate. As in ConnectX
-//! adapters, the timer alone raises the rate, with no byte counter. An offered load has one rate for all its
+//! adapters, the timer alone raises the rate, with no byte counter. Hyper increase grows with each step, as in QCN
+//! (IEEE 802.1Qau). An offered load has one rate for all its
 //! destinations. Real fabrics are tuned, so these results show the mechanism and not any one installation.
 
 use super::time::Picos;
@@ -65,11 +66,12 @@ impl RateLimiter {
             self.next_step += TIMER;
             self.steps += 1;
             self.alpha *= 1.0 - GAIN;
-            if self.steps > FAST_RECOVERY_STEPS + 1 {
-                self.target = (self.target + HYPER_INCREASE).min(1.0);
-            } else if self.steps > FAST_RECOVERY_STEPS {
-                self.target = (self.target + ADDITIVE_INCREASE).min(1.0);
-            }
+            let increase = match self.steps.saturating_sub(FAST_RECOVERY_STEPS) {
+                0 => 0.0,
+                1 => ADDITIVE_INCREASE,
+                later => f64::from(later - 1) * HYPER_INCREASE,
+            };
+            self.target = (self.target + increase).min(1.0);
             self.rate = (self.rate + self.target) / 2.0;
         }
         self.rate

@@ -95,7 +95,8 @@ impl Run<'_> {
         for id in MessageId::range(self.setup.messages.len()) {
             let spec = &self.setup.messages[id];
             let packets = self.setup.parts(id).iter().map(|part| self.setup.settings.packets_in(part.bytes));
-            self.state.messages[id] = MessageState { waits_for: spec.waits_for, packets_left: packets.sum(), end: None };
+            self.state.messages[id] =
+                MessageState { waits_for: spec.waits_for, packets_left: packets.sum(), end: None };
             if spec.waits_for == 0 {
                 self.state.agenda.at(now + spec.delay, Event::Start(id));
             }

@@ -63,7 +63,9 @@ impl Run<'_> {
         let buffer = &self.state.channels[input].buffer;
         let is_behind_others =
             self.setup.settings.queues == Queues::Input && (buffer.is_sending || !buffer.lanes.is_empty());
-        is_behind_others || self.state.ports[port].sending.is_some() || self.state.channels[output].stopped_since.is_some()
+        is_behind_others
+            || self.state.ports[port].sending.is_some()
+            || self.state.channels[output].stopped_since.is_some()
     }
 
     /// A packet that finds a buffer filled by packets for other ports suffers from a jam that is not its own.
@@ -86,7 +88,8 @@ impl Run<'_> {
         let came_by = &self.setup.ports.specs[input_port];
         let buffer = &mut state.channels[input].buffer;
         buffer.bytes += bytes;
-        if self.setup.settings.flow_control == FlowControl::Pfc && buffer.bytes >= came_by.buffer && !buffer.has_paused {
+        if self.setup.settings.flow_control == FlowControl::Pfc && buffer.bytes >= came_by.buffer && !buffer.has_paused
+        {
             buffer.has_paused = true;
             state.agenda.after(came_by.delay, Event::Pause(input));
         }

@@ -28,7 +28,13 @@ pub fn buffers(switch: &SwitchBuffers, area: Rect<Screen>, theme: &Theme) -> Vec
     let mut shapes = Vec::new();
     for (title, [top, bottom]) in ["in", "out"].into_iter().zip(rows) {
         let at = point(area.left, (top + bottom) / 2.0);
-        shapes.push(Shape::Text { at, text: title.to_owned(), size: FONT_SIZE, colour: theme.muted, align: Align::Start });
+        shapes.push(Shape::Text {
+            at,
+            text: title.to_owned(),
+            size: FONT_SIZE,
+            colour: theme.muted,
+            align: Align::Start,
+        });
     }
 
     let has_room_for_names = switch.ports.iter().all(|port| text_width(&port.peer, FONT_SIZE) <= column_width);
@@ -36,8 +42,8 @@ pub fn buffers(switch: &SwitchBuffers, area: Rect<Screen>, theme: &Theme) -> Vec
     for (index, port) in switch.ports.iter().enumerate() {
         let centre = area.left + ROW_TITLE_WIDTH + (index as f32 + 0.5) * column_width;
         let half_width = column_width * TANK_SHARE / 2.0;
-        let [input, output] =
-            rows.map(|[top, bottom]| Rect::spanning(point(centre - half_width, top), point(centre + half_width, bottom)));
+        let [input, output] = rows
+            .map(|[top, bottom]| Rect::spanning(point(centre - half_width, top), point(centre + half_width, bottom)));
         draw_port(port, input, output, theme, &mut shapes);
         if index % label_stride.max(1) == 0 {
             let label = if has_room_for_names { port.peer.clone() } else { port.number.to_string() };
@@ -52,7 +58,12 @@ fn draw_port(port: &PortBuffers, input: Rect<Screen>, output: Rect<Screen>, them
     for (channel, &fill) in port.inputs.iter().enumerate() {
         let left = input.left + channel as f32 * channel_width;
         let gap = if channel + 1 < port.inputs.len() { 1.0 } else { 0.0 };
-        draw_tank(Rect::spanning(point(left, input.top), point(left + channel_width - gap, input.bottom)), fill, theme, shapes);
+        draw_tank(
+            Rect::spanning(point(left, input.top), point(left + channel_width - gap, input.bottom)),
+            fill,
+            theme,
+            shapes,
+        );
     }
     draw_tank(output, port.output, theme, shapes);
     for (rect, is_stopped) in [(input, port.holds_back_peer), (output, port.is_stopped)] {

@@ -1,9 +1,11 @@
 //! Takes a lesson's scenario back to where a step begins, or on to where its goals are met, from any state.
 
+use crate::lesson::{self, locks};
 use crate::lesson_syntax::parse_settings;
-use crate::{edit, lesson, validation};
+use crate::validation;
 use sim_analysis::model::Model;
 use sim_base::error::Result;
+use sim_scenario::document::Document;
 use sim_scenario::presets;
 use sim_view::edit::Edit;
 
@@ -12,45 +14,48 @@ use sim_view::edit::Edit;
 pub fn start_again(model: &Model, opened_text: &str, step_index: usize) -> Result<Model> {
     let mut restarted = beginning(model, opened_text)?;
     for earlier_step in 0..step_index {
-        restarted = with_solution(&restarted, earlier_step)?;
+        restarted = with_solution(&restarted, &restarted, earlier_step)?;
     }
     Ok(restarted)
 }
 
-/// The reader's own changes stay, unless they keep the solution from meeting the goals.
+/// The reader's own changes stay, unless they are locked or keep the solution from meeting the goals.
 pub fn show_me(model: &Model, opened_text: &str, step_index: usize) -> Result<Model> {
-    if let Ok(solved) = with_solution(model, step_index)
-        && lesson::goals(&solved, step_index)?.iter().all(|goal| goal.is_met)
+    let known_start = start_again(model, opened_text, step_index).ok();
+    let start = known_start.as_ref().unwrap_or(model);
+    if let Some(mended) = locks::put_back(model, start, step_index)
+        && let Ok(solved) = with_solution(&mended, start, step_index)
+        && lesson::is_solved(&solved, start, step_index)?
     {
         return Ok(solved);
     }
     start_again(model, opened_text, step_index + 1)
 }
 
-/// After a reload the opened text holds the reader's changes, so a built-in lesson is taken afresh.
+/// The reader's changes of other keys stay, unless they do not fit the locked ones.
+pub fn put_back(model: &Model, opened_text: &str, step_index: usize) -> Result<Model> {
+    let start = start_again(model, opened_text, step_index)?;
+    Ok(locks::put_back(model, &start, step_index).unwrap_or(start))
+}
+
+/// A link holds the reader's changes, so a built-in lesson is taken afresh.
 fn beginning(model: &Model, opened_text: &str) -> Result<Model> {
-    let name = &model.scenario().name;
-    for built_in in presets::LESSONS.iter().filter(|lesson| lesson.text.contains(name.as_str())) {
-        let candidate = validation::open(built_in.text)?;
-        if step_texts(&candidate) == step_texts(model) {
-            return Ok(candidate);
+    let checksum = model.document.lesson_checksum();
+    for built_in in presets::LESSONS.iter().filter(|lesson| lesson.name() == model.scenario().name) {
+        if built_in.had_lesson(checksum) || Document::parse(built_in.text)?.lesson_checksum() == checksum {
+            return validation::open(built_in.text);
         }
     }
     let opened = validation::open(opened_text)?;
-    if step_texts(&opened) == step_texts(model) {
+    if opened.document.lesson_checksum() == checksum {
         return Ok(opened);
     }
     // The lesson has been rewritten since it was opened, and going back would lose its author's work.
     validation::open(model.document.text())
 }
 
-fn step_texts(model: &Model) -> Vec<&str> {
-    let steps = &model.scenario().lesson.steps;
-    steps.iter().map(|step| step.text.as_str()).collect()
-}
-
-fn with_solution(model: &Model, step_index: usize) -> Result<Model> {
+fn with_solution(model: &Model, start: &Model, step_index: usize) -> Result<Model> {
     let step = model.scenario().lesson.steps.get(step_index);
     let settings = parse_settings(step.map_or("", |step| &step.solution))?;
-    Ok(edit::apply(model, &Edit::SetAll(settings))?.model)
+    Ok(locks::apply_keeping_size(model, start, step_index, &Edit::SetAll(settings))?.model)
 }

@@ -71,6 +71,7 @@ impl Session {
             Request::Open { bytes, file_name, choice } => self.open_file(bytes, &file_name, choice.as_deref())?,
             Request::Show(text) => self.show(&text)?,
             Request::Edit(edit) => self.edit(&edit)?,
+            Request::LessonEdit { edit, step, opened_text } => self.edit_in_lesson(&edit, step, &opened_text)?,
             Request::LessonHelp { help, step, opened_text } => self.help_with_lesson(help, step, &opened_text)?,
 
             Request::Inspect(parts) => self.scenario()?.select(parts),
@@ -85,6 +86,10 @@ impl Session {
                 Reply::Text(link::encode_all(text, pinned.as_deref(), view_json.as_deref()))
             }
             Request::Lesson { step, opened_text } => self.lesson_page(step, &opened_text)?,
+            Request::LessonAnswer(question, typed) => Reply::Verdict(lesson::number::judge(&question, &typed)?),
+            Request::LessonResults { progress, opened_text } => {
+                Reply::LessonResults(lesson::results(self.model()?, &opened_text, &progress)?)
+            }
             Request::Export(format) => {
                 let model = self.model()?;
                 let text = files::export(model, format)?;
@@ -167,11 +172,22 @@ impl Session {
 
     fn edit(&mut self, edit: &Edit) -> Result<Reply> {
         let edited = edit::apply(self.model()?, edit)?;
+        Ok(self.show_edited(edited))
+    }
+
+    fn edit_in_lesson(&mut self, edit: &Edit, step: usize, opened_text: &str) -> Result<Reply> {
+        let model = self.model()?;
+        let start = lesson_restart::start_again(model, opened_text, step).ok();
+        let edited = lesson::locks::apply(model, start.as_ref().unwrap_or(model), step, edit)?;
+        Ok(self.show_edited(edited))
+    }
+
+    fn show_edited(&mut self, edited: edit::Edited) -> Reply {
         let open = self.open.insert(OpenScenario::new(edited.model));
         let mut shown = shown::shown(&open.model, open.picture().clone());
         shown.added = edited.added;
         shown.message = edited.notice;
-        Ok(Reply::Shown(Box::new(shown)))
+        Reply::Shown(Box::new(shown))
     }
 
     fn lesson_page(&mut self, step: usize, opened_text: &str) -> Result<Reply> {
@@ -185,6 +201,7 @@ impl Session {
         let model = match help {
             Help::StartAgain => lesson_restart::start_again(self.model()?, opened_text, step)?,
             Help::ShowMe => lesson_restart::show_me(self.model()?, opened_text, step)?,
+            Help::PutBack => lesson_restart::put_back(self.model()?, opened_text, step)?,
         };
         self.show(model.document.text())
     }

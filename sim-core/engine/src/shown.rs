@@ -1,6 +1,6 @@
 //! A scenario made ready to be drawn and edited.
 
-use crate::{form, plans};
+use crate::{form, lesson, plans};
 use sim_analysis::model::Model;
 use sim_scenario::presets;
 use sim_scenario::schema::workload::TraceSpec;
@@ -28,7 +28,8 @@ pub fn shown(model: &Model, picture: Arc<Picture>) -> Shown {
         new_job_fields: form::new_job(),
         new_partition_fields: form::new_partition(),
         entry_lists: form::entry_lists(&scenario.workload),
-        lesson: scenario.lesson.steps.iter().map(|step| step.view.clone()).collect(),
+        lesson: lesson::outlines(&scenario.lesson),
+        lesson_checksum: model.document.lesson_checksum(),
         plan_fields: plans::form::fields(model),
         traffic_fields: form::traffic(model),
         packet_fields: form::packets(model),

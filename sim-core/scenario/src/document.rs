@@ -5,7 +5,7 @@ pub use crate::explain::read_tree;
 use crate::explain::read_tree_with;
 use crate::schema::{Scenario, VERSION};
 use crate::toml::{locate, long_lists, tree as toml_tree};
-use crate::{migrations, misplaced_key};
+use crate::{migrations, misplaced_key, presets};
 use serde_json::Value;
 use sim_base::error::{Error, Result};
 
@@ -59,6 +59,11 @@ impl Document {
         }
         let tree = read_json(&self.text)?;
         Ok(toml_tree::write_toml(&tree))
+    }
+
+    /// Tells one `[lesson]` from another, whatever the rest of the scenario holds.
+    pub fn lesson_checksum(&self) -> u32 {
+        presets::checksum(&self.tree["lesson"].to_string())
     }
 
     /// Gives an error that names a key its line and column.

@@ -7,6 +7,7 @@ pub mod document;
 mod explain;
 #[cfg(feature = "schema")]
 pub mod json_schema;
+pub mod key_path;
 pub mod link;
 mod migrations;
 mod misplaced_key;

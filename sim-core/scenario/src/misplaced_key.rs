@@ -45,7 +45,7 @@ pub(crate) fn refusal(unknown: &UnknownKey) -> Error {
 
 /// One step from a table to a table inside it.
 #[derive(Clone)]
-enum Step {
+pub(crate) enum Step {
     Table(String),
     /// Any entry of a list of tables.
     Entry(String),
@@ -53,14 +53,14 @@ enum Step {
     Named(String),
 }
 
-struct Table {
-    path: Vec<Step>,
-    keys: Vec<String>,
+pub(crate) struct Table {
+    pub path: Vec<Step>,
+    pub keys: Vec<String>,
 }
 
 impl Table {
     /// None if the schema has no table there.
-    fn at(path: Vec<Step>) -> Option<Self> {
+    pub fn at(path: Vec<Step>) -> Option<Self> {
         let mut probe = json!({ NO_KEY: 0 });
         for step in path.iter().rev() {
             probe = step.around(probe);
@@ -70,7 +70,7 @@ impl Table {
         Some(Self { path, keys: unknown.known.into_iter().map(str::to_owned).collect() })
     }
 
-    fn inner(&self, key: &str) -> Option<Self> {
+    pub fn inner(&self, key: &str) -> Option<Self> {
         for step in [Step::Table(key.to_owned()), Step::Entry(key.to_owned()), Step::Named(key.to_owned())] {
             let mut path = self.path.clone();
             path.push(step);
@@ -110,7 +110,7 @@ impl Step {
 }
 
 /// The outer ones first, and of those the plain tables.
-fn all_tables() -> Vec<Table> {
+pub(crate) fn all_tables() -> Vec<Table> {
     let mut tables = Vec::new();
     let mut to_visit: VecDeque<Table> = Table::at(Vec::new()).into_iter().collect();
     while let Some(table) = to_visit.pop_front() {

@@ -63,6 +63,7 @@ pub const EMPTY: &str = include_str!("../../data/presets/empty.toml");
 
 /// The checksums of every text that a preset has had.
 const EDITIONS: &str = include_str!("../../data/presets/editions.txt");
+const LESSON_EDITIONS: &str = include_str!("../../data/lesson-editions.txt");
 
 impl Preset {
     /// The scenario's `name`, found without parsing it.
@@ -71,6 +72,12 @@ impl Preset {
             Some(quoted_name) => quoted_name.trim_matches('"'),
             None => self.key,
         }
+    }
+
+    /// Whether an earlier edition had the `[lesson]` with this checksum.
+    pub fn had_lesson(&self, checksum: u32) -> bool {
+        let wanted = format!("{} {checksum:08x}", self.key);
+        LESSON_EDITIONS.lines().any(|line| line == wanted)
     }
 }
 
@@ -124,7 +131,7 @@ fn description_line(text: &str) -> Option<&str> {
     text.lines().find(|line| line.starts_with("description = "))
 }
 
-fn checksum(text: &str) -> u32 {
+pub(crate) fn checksum(text: &str) -> u32 {
     let mut crc = flate2::Crc::new();
     crc.update(text.as_bytes());
     crc.sum()

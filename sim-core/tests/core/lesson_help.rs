@@ -45,9 +45,11 @@ fn show_me_recovers_from_a_wrong_guess_even_after_a_reload() {
 fn show_me_keeps_changes_that_do_no_harm() {
     let mut session = Session::default();
     let opened_text = change(&mut session, Request::Show(rails_lesson().into()));
+    set(&mut session, "description", "Mine");
     set(&mut session, "seed", "77");
     let solved = change(&mut session, Request::LessonHelp { help: Help::ShowMe, step: 2, opened_text });
-    assert!(solved.contains("seed = 77") && solved.contains("kind = \"rail-only\""));
+    assert!(solved.contains("Mine") && solved.contains("kind = \"rail-only\""));
+    assert!(!solved.contains("seed = 77"), "the step locks the seed");
 }
 
 #[test]
@@ -77,4 +79,27 @@ fn a_question_and_its_explanation_stay_as_they_were_whatever_the_reader_changes(
     let reloaded_text = set(&mut session, "fabric.nodes", "2");
     assert_eq!(page(&mut session, 1, &opened_text), before);
     assert_eq!(page(&mut session, 1, &reloaded_text), before);
+}
+
+#[test]
+fn a_stored_copy_of_an_earlier_edition_works_and_finds_its_beginning() {
+    let stored = include_str!("earlier_lesson.toml").replace("nodes = 64", "nodes = 32");
+    let mut session = Session::default();
+    let opened_text = change(&mut session, Request::Show(stored.into()));
+    assert_eq!(page(&mut session, 1, &opened_text).answer, Some(1));
+    set(&mut session, "fabric.routing", "adaptive");
+    assert!(page(&mut session, 2, &opened_text).are_goals_met());
+
+    let restarted = change(&mut session, Request::LessonHelp { help: Help::StartAgain, step: 2, opened_text });
+    assert!(restarted.contains("nodes = 64"));
+}
+
+#[test]
+fn a_teachers_version_of_a_built_in_lesson_begins_with_the_teachers_cluster() {
+    let adapted = rails_lesson().replace("nodes = 64", "nodes = 32").replace("at_least = 512", "at_least = 256");
+    let mut session = Session::default();
+    let opened_text = change(&mut session, Request::Show(adapted.as_str().into()));
+    set(&mut session, "fabric.nodes", "8");
+    let restarted = change(&mut session, Request::LessonHelp { help: Help::StartAgain, step: 0, opened_text });
+    assert_eq!(*restarted, adapted);
 }

@@ -26,6 +26,8 @@ mod job_logs;
 mod job_reports;
 mod laws;
 mod lesson_help;
+mod lesson_locks;
+mod lesson_questions;
 mod live_fabric;
 mod nccl_logs;
 mod packet_references;

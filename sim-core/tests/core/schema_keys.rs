@@ -57,8 +57,8 @@ fn with_key(scenario: &Value, key: &str, value: &Value) -> String {
 fn page_texts(text: &str) -> Result<String> {
     let model = validation::open(text)?;
     let scenario = model.scenario();
-    let views: Vec<_> = scenario.lesson.steps.iter().map(|step| &step.view).collect();
-    Ok(format!("{:?}", (&scenario.description, &scenario.published, views, lesson::page(&model, &model, 0)?)))
+    let outlines = lesson::outlines(&scenario.lesson);
+    Ok(format!("{:?}", (&scenario.description, &scenario.published, outlines, lesson::page(&model, &model, 0)?)))
 }
 
 fn inspections(text: &str) -> Result<String> {

@@ -181,7 +181,7 @@ fn every_lesson_has_its_figures_and_a_goal_that_is_unmet_until_it_is_solved() {
         for step in 0..start.scenario().lesson.steps.len() {
             let page = lesson::page(&start, &start, step).unwrap();
             assert!(!format!("{page:?}").contains("no figure"), "{page:?}");
-            has_question |= page.answer.is_some();
+            has_question |= page.has_question();
 
             if !page.has_solution {
                 continue;
@@ -201,11 +201,11 @@ fn every_lesson_has_its_figures_and_a_goal_that_is_unmet_until_it_is_solved() {
 fn a_lessons_numbers_follow_the_scenario_and_its_mistakes_are_placed() {
     let text = "{diameter}, {diameter with fabric.nodes=12}, {cables from fabric.nodes=8 to fabric.nodes=6}";
     let ring = model(&format!("[fabric]\nkind = 'ring'\nnodes = 8\n[[lesson.steps]]\ntext = '{text}'"));
-    assert_eq!(lesson::page(&ring, &ring, 0).unwrap().text, "4 hops, 6 hops, 25% lower");
+    assert_eq!(lesson::page(&ring, &ring, 0).unwrap().text.open, "4 hops, 6 hops, 25% lower");
 
     let grow = Edit::SetAll(vec![("fabric.nodes".to_owned(), "20".to_owned())]);
     let larger = edit::apply(&ring, &grow).unwrap().model;
-    assert_eq!(lesson::page(&larger, &ring, 0).unwrap().text, "10 hops, 6 hops, 25% lower");
+    assert_eq!(lesson::page(&larger, &ring, 0).unwrap().text.open, "10 hops, 6 hops, 25% lower");
     assert_eq!(analyze(&larger).fabric.nodes, 20);
 
     assert_says(

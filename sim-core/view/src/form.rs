@@ -18,6 +18,8 @@ pub struct Field {
     pub choices: Vec<(String, String)>,
     /// It is seldom needed, so it is folded away.
     pub is_rare: bool,
+    /// A lesson's step keeps it as it is. Only the page knows the step, so only the page sets this.
+    pub is_locked: bool,
     /// The values that its slider stops at, in rising order. Most fields have no slider.
     pub stops: Vec<String>,
 }

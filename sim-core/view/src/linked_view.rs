@@ -1,5 +1,6 @@
 //! What is on show besides the scenario. Links hold it as JSON, so its keys stay.
 
+use crate::lesson::Progress;
 use crate::picture::Turn;
 use crate::sweep::Sweep;
 use serde::{Deserialize, Serialize};
@@ -53,9 +54,14 @@ pub struct LinkedView {
     /// From 0.
     #[serde(skip_serializing_if = "is_default")]
     pub lesson_step: usize,
-    /// The index of the answer that was chosen in that step.
+    /// The index of the answer that was chosen in that step. Only links that have no `lesson_progress` hold it.
     #[serde(skip_serializing_if = "is_default")]
     pub lesson_guess: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub lesson_progress: Progress,
+    /// The lesson's results are shown in place of that step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lesson_finished: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -46,6 +46,12 @@ pub enum Request {
         /// The scenario as it was opened.
         opened_text: Arc<str>,
     },
+    /// An `Edit` that is refused if it changes what a lesson's step locks.
+    LessonEdit {
+        edit: Edit,
+        step: usize,
+        opened_text: Arc<str>,
+    },
 
     Inspect(Vec<Part>),
     /// Inspects whichever of these parts still exist.
@@ -65,6 +71,12 @@ pub enum Request {
         /// From 0.
         step: usize,
         /// The scenario as it was opened.
+        opened_text: Arc<str>,
+    },
+    /// Holds what the reader typed against a lesson's question.
+    LessonAnswer(lesson::NumberQuestion, String),
+    LessonResults {
+        progress: lesson::Progress,
         opened_text: Arc<str>,
     },
     Export(Format),
@@ -141,6 +153,8 @@ pub enum Reply {
         losses: Option<String>,
     },
     Lesson(lesson::Page),
+    Verdict(lesson::Verdict),
+    LessonResults(lesson::Results),
     Choices(Vec<String>),
 
     Cut(Between),

@@ -1,6 +1,7 @@
 //! The open scenario, as the page holds it.
 
 use crate::form::{EntryList, Field, Section};
+use crate::lesson::Outline;
 use crate::picture::Picture;
 use crate::tabs::View;
 use serde::{Deserialize, Serialize};
@@ -32,8 +33,10 @@ pub struct Shown {
     pub new_partition_fields: Vec<Field>,
     /// Those of its jobs, partitions and scheduled failures that are not empty.
     pub entry_lists: Vec<EntryList>,
-    /// For each step of its lesson, the view to show.
-    pub lesson: Vec<Option<String>>,
+    /// The steps of its lesson.
+    pub lesson: Vec<Outline>,
+    /// It changes when the lesson is rewritten.
+    pub lesson_checksum: u32,
     pub plan_fields: BTreeMap<View, Vec<Field>>,
     pub traffic_fields: Vec<Field>,
     pub packet_fields: BTreeMap<View, Vec<Field>>,

@@ -20,7 +20,7 @@ pub use fabric::{Fabric, PerTier, Ratio, SideNetwork, Technology};
 pub use gpu::{GpuSpec, Vendor};
 pub use kind::GridRule;
 pub use kind::{KeyAndSample, Kind, KindProperties};
-pub use lesson::{Lesson, LessonGoal, LessonStep};
+pub use lesson::{Lesson, LessonGoal, LessonNumber, LessonStep};
 pub use node::{NodeRole, NodeSpec, Pool};
 pub use packets::Packets;
 pub use parts::{CablePart, Change, Edits, NodePart, Parts, SwitchPart};

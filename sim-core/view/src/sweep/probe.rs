@@ -15,7 +15,7 @@ macro_rules! probes {
                 match self { $(Self::$Probe => $label,)+ }
             }
 
-            fn unit(self) -> &'static str {
+            pub fn unit(self) -> &'static str {
                 match self { $(Self::$Probe => $unit,)+ }
             }
         }

@@ -93,7 +93,9 @@ impl App {
             cut: self.results.cut_ends.get(),
             sweep: self.results.sweep.get(),
             lesson_step: self.view.lesson_step.get(),
-            lesson_guess: self.view.lesson_guess.get(),
+            lesson_guess: None,
+            lesson_progress: self.view.lesson_progress.get(),
+            lesson_finished: self.view.is_lesson_finished.get(),
         }
     }
 
@@ -119,7 +121,14 @@ impl App {
         self.results.sweep.set(link_view.sweep);
         self.view.collective_step.set(link_view.step);
         self.view.lesson_step.set(link_view.lesson_step);
-        self.view.lesson_guess.set(link_view.lesson_guess);
+        self.view.is_lesson_finished.set(link_view.lesson_finished);
+        let mut progress = link_view.lesson_progress;
+        if let Some(guess) = link_view.lesson_guess
+            && let Some(step) = self.document.shown.read_untracked().lesson.get(link_view.lesson_step)
+        {
+            progress.record_choice(link_view.lesson_step, guess, step.answer);
+        }
+        self.view.lesson_progress.set(progress);
         self.playback.clock.set(link_view.time.filter(|time| *time >= 0.0));
         self.playback.is_playing.set(!link_view.paused && !prefers_reduced_motion());
         self.results.question.set(Question {
@@ -248,7 +257,8 @@ impl App {
         Effect::new(move || {
             self.view.path();
             self.view.lesson_step.track();
-            self.view.lesson_guess.track();
+            self.view.lesson_progress.track();
+            self.view.is_lesson_finished.track();
             untrack(|| self.refresh_address());
         });
         let timer = StoredValue::new_local(None::<Timeout>);

@@ -62,7 +62,7 @@ impl App {
             let Some(prepared) = self.document.prepare(change, selection.as_deref()) else { continue };
             let kind = prepared.kind;
             let text = prepared.base_text.unwrap_or_else(|| self.document.text());
-            editor.ask(&text, prepared.request, move |reply| match prepared.on_outcome {
+            editor.ask(&text, self.under_locks(prepared.request), move |reply| match prepared.on_outcome {
                 Some(on_outcome) => self.on_awaited_reply(reply, &kind, on_outcome),
                 None => self.on_editor_reply(reply, kind),
             });
@@ -140,6 +140,10 @@ impl App {
         }
         if shown.job_log != old.job_log {
             document.job_logs.update(JobLogs::forget_refused);
+        }
+        if shown.lesson_checksum != old.lesson_checksum {
+            // Whoever rewrites a lesson is its author, and so sets its beginning.
+            document.set_opened_text(shown.text.clone());
         }
 
         self.adjust_camera(&old, &shown, kind);

@@ -8,6 +8,7 @@ mod opening;
 mod packets;
 mod sliding;
 mod study;
+mod teaching;
 
 use crate::document::Document;
 use crate::embed;
@@ -15,6 +16,7 @@ use crate::playback::Playback;
 use crate::results::{Results, WorkerEvent, WorkerHandle, Workers};
 use crate::view::ViewState;
 use leptos::prelude::*;
+use sim_view::lesson::Hidden;
 use std::rc::Rc;
 
 /// Each worker holds its own copy of the cluster, so more of them would cost too much memory.
@@ -26,6 +28,8 @@ pub struct App {
     pub results: Results,
     pub view: ViewState,
     pub playback: Playback,
+    /// What the lesson keeps from the reader just now.
+    pub hidden: Memo<Hidden>,
     /// None unless the page is embedded in another.
     pub embed: Option<&'static embed::Options>,
 }
@@ -40,11 +44,14 @@ impl App {
     pub fn new() -> Self {
         // The options live as long as the page.
         let embed = embed::Options::from_address().map(|options| &*Box::leak(Box::new(options)));
+        let document = Document::default();
+        let view = ViewState::new();
         let app = Self {
-            document: Document::default(),
+            document,
             results: Results::default(),
-            view: ViewState::new(),
+            view,
             playback: Playback::new(),
+            hidden: teaching::hidden(document, view),
             embed,
         };
         app.results.set_workers(app.new_workers());

@@ -135,7 +135,10 @@ impl App {
                     self.autosave();
                 }
             }
-            Origin::Stored { slot, draft } => {
+            Origin::Stored { slot, draft, lesson_beginning } => {
+                if let Some(text) = lesson_beginning {
+                    document.set_opened_text(text);
+                }
                 let is_newly_compared = slot.compared_with().as_deref() != document.compared_with().as_deref();
                 document.use_slot(Some(slot));
                 if let Some(draft) = draft {
@@ -170,13 +173,12 @@ impl App {
         self.playback.clock.set(None);
         self.playback.packets.start_over();
         self.playback.packets.speed.set(None);
-        self.view.lesson_step.set(0);
-        self.view.lesson_guess.set(None);
+        self.reset_lesson();
         self.view.collective_step.set(0);
     }
 
     fn show_first_view(self, linked: Option<Box<LinkedView>>) {
-        let lesson_path = self.document.shown.read_untracked().lesson.first().cloned().flatten();
+        let lesson_path = self.document.shown.read_untracked().lesson.first().and_then(|step| step.view.clone());
         if let Some(linked) = linked {
             self.apply_link_view(*linked, lesson_path.as_deref().unwrap_or(Tab::FIRST.name()));
         } else if let Some(path) = lesson_path {

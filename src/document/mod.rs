@@ -97,6 +97,10 @@ impl Document {
         self.opened_text.get_value()
     }
 
+    pub fn set_opened_text(self, text: Arc<str>) {
+        self.opened_text.set_value(text);
+    }
+
     pub fn show_opened(self, shown: Shown) {
         self.opened_text.set_value(shown.text.clone());
         self.shown.set(Arc::new(shown));

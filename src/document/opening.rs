@@ -16,6 +16,7 @@ pub enum Origin {
     Stored {
         slot: Slot,
         draft: Option<Arc<str>>,
+        lesson_beginning: Option<Arc<str>>,
     },
 }
 
@@ -65,7 +66,8 @@ impl Opening {
             Some(text) => Pinning::Pin(text.as_str().into()),
             None => Pinning::Keep,
         };
-        Self { pinning, ..Self::new(Origin::Stored { slot, draft }) }
+        let lesson_beginning = stored.lesson_beginning.as_deref().map(Arc::from);
+        Self { pinning, ..Self::new(Origin::Stored { slot, draft, lesson_beginning }) }
     }
 
     /// Takes the view that a link holds.

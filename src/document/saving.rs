@@ -74,6 +74,8 @@ impl Document {
         };
         let slot = Slot { id, revision: storage::unique_token(), is_borrowed: false };
         let shown = self.shown.get_untracked();
+        let opened_text = self.opened_text();
+        let is_changed_lesson = !shown.lesson.is_empty() && opened_text != shown.text;
         let stored = Stored {
             name: shown.name.clone(),
             saved: js_sys::Date::now(),
@@ -81,6 +83,7 @@ impl Document {
             text: shown.text.to_string(),
             draft: self.draft_text().as_deref().map(str::to_owned),
             compared_with: self.compared_with().as_deref().map(str::to_owned),
+            lesson_beginning: is_changed_lesson.then(|| opened_text.to_string()),
         };
         if storage::write(&slot.id, &stored).is_err() {
             self.saving.set(Saving::Failed);

@@ -1,6 +1,6 @@
 //! The dock under the picture: a bar of tabs, and the open tab's settings and views.
 
-use super::{bisection, checkup, collectives, compare, drawer, jobs, packets, plan, routes, traffic, widgets};
+use super::{bisection, checkup, collectives, compare, drawer, jobs, lesson, packets, plan, routes, traffic, widgets};
 use crate::app::App;
 use crate::browser;
 use crate::commands;
@@ -11,8 +11,12 @@ use sim_view::packets::Study;
 use sim_view::plans::Topic;
 use sim_view::tabs::{Tab, View};
 
-/// What each view of the table in `sim_view::tabs` shows.
 pub(super) fn content(app: App, view: View) -> AnyView {
+    widgets::stack([lesson::cover(app, view), uncovered(app, view)])
+}
+
+/// What each view of the table in `sim_view::tabs` shows.
+fn uncovered(app: App, view: View) -> AnyView {
     match view {
         View::Routes => routes::routes(app),
         View::Traffic => traffic::traffic(app),

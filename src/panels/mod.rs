@@ -36,6 +36,7 @@ use leptos::prelude::*;
 pub fn explorer() -> AnyView {
     let app = App::new();
     provide_context(app.view.movement);
+    provide_context(app.hidden);
     match app.embed {
         Some(options) => app.serve_host(options),
         None => {

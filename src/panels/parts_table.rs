@@ -71,8 +71,12 @@ fn parts(app: App, filter: &str) -> AnyView {
 }
 
 fn result_rows(app: App) -> Vec<[String; 4]> {
-    let figures = app.results.of_open.figures();
-    figures.into_iter().map(|figure| [figure.label, figure.value, figure.certainty.to_string(), figure.how]).collect()
+    let mut rows = Vec::new();
+    for figure in app.results.of_open.figures() {
+        let figure = app.hidden.read().mask(&figure).unwrap_or(figure);
+        rows.push([figure.label, figure.value, figure.certainty.to_string(), figure.how]);
+    }
+    rows
 }
 
 fn save_results(app: App) {

@@ -42,6 +42,9 @@ pub(super) enum Subject {
 
 /// The picture stays plain while the result that would colour it is on its way.
 pub(super) fn paint(app: App, picture: &Picture, subject: Subject) -> Paint {
+    if app.is_view_covered() {
+        return Paint::wiring(picture);
+    }
     let results = match subject {
         Subject::Open => app.results.of_open,
         Subject::Pinned => app.results.of_pinned,

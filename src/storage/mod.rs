@@ -30,6 +30,9 @@ pub struct Stored {
     /// The text of scenario A, if this is B of a comparison.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compared_with: Option<String>,
+    /// The text that its lesson began with, if the reader has changed it. Locks are held against that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson_beginning: Option<String>,
 }
 
 impl Stored {

@@ -14,6 +14,7 @@ use crate::storage;
 use leptos::prelude::*;
 use sim_base::error::Error;
 use sim_view::inspection::Selected;
+use sim_view::lesson::Progress;
 use sim_view::picture::Marked;
 use sim_view::picture::{Picture, Turn};
 use sim_view::scene::Camera;
@@ -101,8 +102,9 @@ pub struct ViewState {
     /// None unless the first example is being shown round.
     pub guide: RwSignal<Option<GuideStep>>,
     pub lesson_step: RwSignal<usize>,
-    /// The index of the answer that the reader chose in that step.
-    pub lesson_guess: RwSignal<Option<usize>>,
+    pub lesson_progress: RwSignal<Progress>,
+    /// The lesson's results are shown in place of that step.
+    pub is_lesson_finished: RwSignal<bool>,
     /// The step of the collective that is stepped through.
     pub collective_step: RwSignal<usize>,
 
@@ -160,7 +162,8 @@ impl ViewState {
             is_build_folded: RwSignal::new(is_narrow()),
             guide: RwSignal::default(),
             lesson_step: RwSignal::default(),
-            lesson_guess: RwSignal::default(),
+            lesson_progress: RwSignal::default(),
+            is_lesson_finished: RwSignal::default(),
             collective_step: RwSignal::default(),
             layout: RwSignal::default(),
             picture: RwSignal::default(),

@@ -45,7 +45,8 @@ impl RunningWorker {
     /// The text goes along only if the worker needs it and does not hold it yet.
     fn send(&mut self, text: &Arc<str>, request: Request, on_reply: ReplyCallback) {
         let carries_scenario = matches!(request, Request::Open { .. } | Request::Show(_));
-        let replaces_scenario = carries_scenario || matches!(request, Request::Edit(_));
+        let replaces_scenario = carries_scenario
+            || matches!(request, Request::Edit(_) | Request::LessonEdit { .. } | Request::LessonHelp { .. });
         let is_text_known = self.known_text.as_ref().is_some_and(|known| Arc::ptr_eq(known, text));
         let text_to_send = if carries_scenario || text.is_empty() || is_text_known { None } else { Some(text.clone()) };
 

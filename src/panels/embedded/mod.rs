@@ -99,8 +99,10 @@ fn explorer_link(app: App) -> AnyView {
 
 /// What stands under a picture that has no results beside it.
 fn caption(app: App) -> AnyView {
+    let is_covered = Memo::new(move |_| app.is_view_covered());
+    let words = move || if is_covered.get() { quiet("Answer first.") } else { untrack(|| words(app)) };
     view! {
-        <div class="words">{words(app)}</div>
+        <div class="words">{words}</div>
         {play_button(app)}
     }
     .into_any()

@@ -1,6 +1,7 @@
 //! A slider that the host has given its figure.
 
 use crate::app::App;
+use crate::panels::widgets::LOCKED;
 use leptos::prelude::*;
 use sim_view::sliders::Slider;
 
@@ -34,17 +35,19 @@ pub fn slider(app: App, slider: &'static Slider) -> AnyView {
         is_dragged.set(true);
         app.slide(slider.key.split('.').map(String::from).collect(), stop.clone());
     };
+    let is_locked = move || app.is_locked(&slider.key);
     let let_go = move || {
         app.end_slide();
         is_dragged.set(false);
     };
     view! {
-        <label class="figure-slider">
+        <label class="figure-slider" title=move || is_locked().then_some(LOCKED)>
             <span>{label}</span>
             <input
                 type="range"
                 min="0"
                 max=slider.stops.len() - 1
+                disabled=is_locked
                 prop:value=position
                 aria-valuetext=value
                 on:input=on_slide

@@ -25,7 +25,7 @@ impl App {
             ColourBy::Tab => self.view.tab() == Tab::Jobs,
             other => other == ColourBy::Job,
         };
-        if shows_jobs { self.results.of_open.moment.get() } else { None }
+        if shows_jobs && !self.is_view_covered() { self.results.of_open.moment.get() } else { None }
     }
 
     /// Keeps `playback.followed` up to date: the job that is pointed at, or chosen, or else on the selected node.

@@ -1,5 +1,6 @@
 //! Inputs for the fields of a scenario.
 
+use super::controls::icon;
 use super::layout::stack;
 use super::messages::{Refusal, error_in_place};
 use super::slider::slider;
@@ -9,6 +10,10 @@ use leptos::prelude::*;
 use sim_view::edit::Edit;
 use sim_view::form::{Field, Section};
 use sim_view::shown::Shown;
+
+/// Why a control is disabled.
+pub const LOCKED: &str = "Locked in this step of the lesson.";
+const PADLOCK: &str = "M5 9h10v8H5zM7 9V6a3 3 0 0 1 6 0v3";
 
 /// Gives the edit for a value that was typed or chosen in a field, if there is one to make.
 type ToEdit = fn(App, &Field, String) -> Option<Edit>;
@@ -66,17 +71,29 @@ fn input_list(app: App, fields: Signal<Vec<Field>>, is_listed: fn(&Field) -> boo
     let listed_fields = move || fields.get().into_iter().filter(is_listed).collect::<Vec<_>>();
     // An input reads its choices once, so other choices need a new input.
     let identity = |field: &Field| (field.key.clone(), field.choices.len(), field.stops.is_empty());
-    let live_input = move |initial: Field| scenario_input(app, latest_version(fields, initial), to_edit);
+    let live_input = move |initial: Field| scenario_input(app, latest_version(app, fields, initial, to_edit), to_edit);
     view! { <For each=listed_fields key=identity children=live_input /> }
 }
 
 /// Follows the field that has the key of `initial`.
-fn latest_version(fields: Signal<Vec<Field>>, initial: Field) -> Memo<Field> {
+fn latest_version(app: App, fields: Signal<Vec<Field>>, initial: Field, to_edit: ToEdit) -> Memo<Field> {
     Memo::new(move |_| {
         let fields = fields.read();
         let latest = fields.iter().find(|field| field.key == initial.key);
-        latest.unwrap_or(&initial).clone()
+        let mut field = latest.unwrap_or(&initial).clone();
+        field.is_locked = app.lesson_step().is_some() && is_locked(app, to_edit(app, &field, String::new()));
+        field
     })
+}
+
+/// Whether the lesson is sure to refuse a field's edits.
+fn is_locked(app: App, edit: Option<Edit>) -> bool {
+    match edit {
+        Some(Edit::Set { key, .. }) => app.is_locked(&key.join(".")),
+        // A part's keys are in one of the two, as it was generated or listed.
+        Some(Edit::Change { .. }) => app.is_locked("edits.change") && app.is_locked("parts"),
+        _ => false,
+    }
 }
 
 /// Each value is an edit of the scenario at once.
@@ -131,6 +148,7 @@ pub fn input(
 
     let Field { key, label, choices, .. } = field.get_untracked();
     let name = key.join(".");
+    let is_locked = move || field.read().is_locked;
     let control = if choices.is_empty() {
         let placeholder = move || field.read().default.clone();
         view! {
@@ -138,6 +156,7 @@ pub fn input(
                 node_ref=text_box
                 name=name
                 placeholder=placeholder
+                disabled=is_locked
                 autocomplete="off"
                 spellcheck="false"
                 on:input=on_input
@@ -148,18 +167,20 @@ pub fn input(
     } else {
         let option = |(value, title): (String, String)| view! { <option value=value>{title}</option> };
         view! {
-            <select node_ref=drop_down name=name on:input=on_input on:change=on_change>
+            <select node_ref=drop_down name=name disabled=is_locked on:input=on_input on:change=on_change>
                 {default_option(field)}
                 {choices.into_iter().map(option).collect_view()}
             </select>
         }
         .into_any()
     };
-    let help = move || field.read().help.clone();
+    let help = move || if is_locked() { LOCKED.to_owned() } else { field.read().help.clone() };
+    let padlock = move || is_locked().then(|| icon(PADLOCK));
     view! {
         <label class="field" class:refused=move || problem.read().is_some() title=help>
             <span>{label}</span>
             {control}
+            {padlock}
             <small aria-hidden="true">{help}</small>
         </label>
         {move || problem.get().map(|text| error_in_place(text, dismiss_problem))}

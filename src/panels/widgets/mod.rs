@@ -11,7 +11,7 @@ mod slider;
 
 pub use controls::{action, button, choice, icon, icon_button, setting};
 pub use entries::{EntryForm, entry_list, on_single_click};
-pub use forms::{fields, input, sections, set_key};
+pub use forms::{LOCKED, fields, input, sections, set_key};
 pub use layout::{actions, columns, on_resize, prose, quiet, sentence, stack, with_code};
 pub use messages::{CROSS, Refusal, error_in_place, message_box};
 pub use players::{beside, on_sight, play_button, symbol_button};

@@ -6,6 +6,7 @@ use crate::view::Movement;
 use leptos::prelude::*;
 use sim_base::units::Seconds;
 use sim_view::figure::Figure;
+use sim_view::lesson::Hidden;
 use sim_view::scene::theme;
 use std::sync::Arc;
 
@@ -14,7 +15,11 @@ const SPLIT_COLOURS: [usize; 5] = [0, 3, 4, 1, 2];
 
 /// A value with its certainty. It opens to say what it means and how it was computed.
 pub fn figure(figure: &Figure) -> AnyView {
-    let before = use_context::<Movement>().and_then(|movement| movement.show(figure));
+    let masked = use_context::<Memo<Hidden>>().and_then(|hidden| hidden.read().mask(figure));
+    // How far a hidden figure has moved would give it away too.
+    let movement = use_context::<Movement>().filter(|_| masked.is_none());
+    let figure = masked.as_ref().unwrap_or(figure);
+    let before = movement.and_then(|movement| movement.show(figure));
     let moved = before.and_then(|before| {
         let change = figure.moved_from(&before)?;
         Some(view! { <span class="moved" title=format!("It was {}.", before.value)>{change}</span> })

@@ -48,6 +48,7 @@ pub fn slider(app: App, field: Memo<Field>, refusal: Refusal) -> AnyView {
             max=move || field.read().stops.len().saturating_sub(1)
             aria-label=format!("Slider: {label}")
             aria-valuetext=move || field.read().value_or_default().to_owned()
+            disabled=move || field.read().is_locked
             on:input=slide
             on:change=let_go
             on:pointerup=move |event: web_sys::PointerEvent| let_go(event.into())

@@ -72,7 +72,8 @@ test("a lesson keeps its step and guess, and can be finished after a wrong turn 
     assert.equal(await explorer.figure("gpus"), "512");
     await explorer.set("fabric.kind", "ring");
     await explorer.click("Show me");
-    await explorer.page.getByText("Lesson finished.").waitFor();
+    await explorer.click("Finish");
+    await explorer.page.getByText("0 of 2 right at the first try.").waitFor();
   }, still));
 
 test("a reload straight after Next stays on the step, whose explanation ignores the reader's changes", () =>

@@ -53,8 +53,9 @@ impl App {
         self.playback.packets.speed.get().unwrap_or(usual)
     }
 
+    /// While a lesson covers them they wait, so that the reader who has answered sees the run from its start.
     pub fn are_packets_playing(self) -> bool {
-        self.playback.packets.is_playing.get() && self.results.packet_frame.read().is_some()
+        self.playback.packets.is_playing.get() && self.results.packet_frame.read().is_some() && !self.is_view_covered()
     }
 
     /// Moves the clock on by so many seconds of real time. At the run's end it starts over, but a deadlock stays.

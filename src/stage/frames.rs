@@ -168,7 +168,9 @@ impl Frames {
         }
 
         let mut shapes = self.scene.borrow().dots(self.animated_seconds.get());
-        if let Some(frame) = self.app.results.packet_frame.get() {
+        if let Some(frame) = self.app.results.packet_frame.get()
+            && !self.app.is_view_covered()
+        {
             shapes.extend(stage.packets(&frame));
         }
         consequences::draw(self.app, &stage, &mut shapes);

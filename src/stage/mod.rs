@@ -148,6 +148,7 @@ fn redraw_on_changes(
         app.results.of_open.workload.track();
         app.playback.packets.is_playing.track();
         app.results.packet_frame.track();
+        app.hidden.track();
         app.view.tool.track();
         app.view.tab();
         app.view.connect_from.track();

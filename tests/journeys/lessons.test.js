@@ -160,3 +160,19 @@ test("a link to an earlier edition of a lesson keeps its step and its guess", ()
     assert.match(await explorer.text(".verdict"), /^Not so\./);
   }, { ...still, link });
 });
+
+test("hidden packets wait for the answer, and then play", () =>
+  site.visit(async (explorer) => {
+    const cluster = `fabric = { kind = "star", nodes = 4 }\ntraffic.pattern = "incast"\npackets.bytes = "400 kB"`;
+    await explorer.paste(`${cluster}\n[[lesson.steps]]\nview = "packets"\nhide = ["finish"]\nnumber = { figure = "finish" }`);
+    assert.match(await explorer.text(".dock"), /Answer first/);
+    assert.equal(await explorer.page.locator("[data-figure=finish]:visible").count(), 0);
+    const clock = explorer.page.locator(".packet-player .clock");
+    assert.equal(await clock.textContent(), "0 s");
+
+    // Three senders put 1.2 MB through one cable of 100 Gb/s, which takes 96 µs without headers.
+    await answer(explorer, "0,1 ms");
+    assert.match(await explorer.text(".verdict"), /^Right\./);
+    await explorer.page.locator("[data-figure=finish]:visible").waitFor();
+    await clock.filter({ hasText: "µs" }).waitFor();
+  }));

@@ -124,7 +124,8 @@ pub fn lesson(app: App) -> AnyView {
     Effect::new(move || lesson.ask_engine());
 
     let content = move || if app.view.is_lesson_finished.get() { results::end(lesson) } else { steps(lesson) };
-    let section = move || view! { <section class="lesson" id="lesson" tabindex="-1" aria-label="Lesson">{content}</section> };
+    let section =
+        move || view! { <section class="lesson" id="lesson" tabindex="-1" aria-label="Lesson">{content}</section> };
     let section_if_any = move || (step_count.get() > 0).then(section);
     section_if_any.into_any()
 }

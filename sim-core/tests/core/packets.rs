@@ -150,9 +150,8 @@ fn detours_lift_a_dragonflys_worst_case_and_ugal_takes_them_only_then() {
         play_packets(&fabric("dragonfly", &format!("{shape}; routing = '{routing}'; [traffic]; {traffic}; {packets}")))
     };
     let worst = "pattern = 'shift'; shift = 8";
-    let [minimal, valiant, ugal] =
-        ["adaptive", "valiant", "ugal"].map(|rule| run(rule, worst, 0.3).accepted_load.unwrap());
-    assert!(minimal < 0.25 && valiant > 0.28 && ugal > 0.28, "{minimal}, {valiant}, {ugal}");
+    let saturated = ["adaptive", "valiant", "ugal"].map(|rule| run(rule, worst, 0.33).saturated.unwrap());
+    assert_eq!(saturated, [true, false, false]);
 
     let hops = |rule| {
         let report = run(rule, "pattern = 'uniform'", 0.1);

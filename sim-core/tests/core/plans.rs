@@ -288,8 +288,8 @@ fn a_sweep_gives_each_value_its_figure_or_a_reason() {
     assert_says(points[2].figure.as_ref().unwrap_err(), "not a quantity");
 
     for &probe in Probe::ALL {
-        // Only a workload with an inference service has late requests.
-        if probe != Probe::LateRequests {
+        // These need an inference service, an offered load and a collective that is repeated.
+        if ![Probe::LateRequests, Probe::AcceptedLoad, Probe::CollectiveJitter].contains(&probe) {
             assert!(sweep_nic_rate("400G", probe)[0].figure.is_ok(), "{probe}");
         }
     }

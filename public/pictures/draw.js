@@ -16,16 +16,38 @@ const site = resolve(process.argv[2]);
 const binary = readFileSync(join(site, "engine_bg.wasm"));
 const questions = readFileSync(join(PRESETS, "questions.txt"), "utf8");
 
+const PAINT = / ((?:fill|stroke)(?:-opacity)?)="([^"]*)"/g;
+
+// One picture that is light, and dark when its address ends in `#dark`. It weighs half as much as the two.
+// The engine writes one shape a line, and the themes differ only in the shapes' paint.
+function inBothThemes(light, dark) {
+  if (light.replace(PAINT, "") !== dark.replace(PAINT, "")) throw new Error("the themes differ in more than paint");
+  const darkLines = dark.split("\n");
+  const darkPaints = [];
+  const lines = light.split("\n").map((line, place) => {
+    if (line === darkLines[place]) return line;
+    // A shape that is see-through in the light theme may be opaque in the dark one.
+    const paint = { "fill-opacity": 1, "stroke-opacity": 1 };
+    for (const [, property, value] of darkLines[place].matchAll(PAINT)) paint[property] = value;
+    const declarations = Object.entries(paint).map((entry) => entry.join(":")).join(";");
+    if (!darkPaints.includes(declarations)) darkPaints.push(declarations);
+    return line.replace(" ", ` class="p${darkPaints.indexOf(declarations)}" `);
+  });
+  const rules = darkPaints.map((declarations, index) => `:target .p${index}{${declarations}}`);
+  const svg = lines.join("\n").replace("<svg ", '<svg id="dark" ');
+  return svg.replace("</title>", `</title>\n<style>${rules.join("")}</style>`);
+}
+
 async function drawAll() {
   const engine = await import(pathToFileURL(join(site, "engine.js")).href);
   await engine.default({ module_or_path: binary });
   const draw = (name, [key, view], size) => {
     const scenario = readFileSync(join(PRESETS, `${key}.toml`));
-    for (const theme of ["light", "dark"]) {
+    const inTheme = (theme) => {
       const render = { view: view.split("/")[0], theme, ...size };
-      const svg = JSON.parse(engine.call(JSON.stringify({ command: { render } }), scenario));
-      writeFileSync(join(KEPT, `${name}-${theme}.svg`), svg);
-    }
+      return JSON.parse(engine.call(JSON.stringify({ command: { render } }), scenario));
+    };
+    writeFileSync(join(KEPT, `${name}.svg`), inBothThemes(inTheme("light"), inTheme("dark")));
   };
   const examples = questions.split("\n").filter((line) => line.includes(" | ")).map((line) => line.split(" | "));
   for (const example of examples) draw(example[0], example, GALLERY_SIZE);

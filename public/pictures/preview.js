@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 
-const picture = readFileSync("dist/pictures/loading-light.svg").toString("base64");
+const picture = readFileSync("dist/pictures/loading.svg").toString("base64");
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 const page = await browser.newPage({ viewport: { width: 1200, height: 630 } });
 await page.setContent(`

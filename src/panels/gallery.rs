@@ -38,7 +38,7 @@ fn shelf(app: App, title: &'static str, presets: &'static [Preset]) -> AnyView {
 fn card(app: App, preset: &'static Preset) -> Option<AnyView> {
     let question = questions::of_preset(preset.key)?;
     let theme = if app.view.is_dark.get() { "dark" } else { "light" };
-    let picture = format!("pictures/{}-{theme}.svg", preset.key);
+    let picture = format!("pictures/{}.svg#{theme}", preset.key);
     let open = move |_| {
         app.view.dialog.set(None);
         let view = LinkedView { view: question.view.to_owned(), ..LinkedView::default() };

@@ -15,20 +15,29 @@ function held() {
   return hold;
 }
 
+const stageColour = () => getComputedStyle(document.documentElement).getPropertyValue("--stage");
+
 for (const colorScheme of ["light", "dark"]) {
   test(`each example has its own ${colorScheme} picture and a question, and opens on the view that answers it`, () =>
     site.visit(async (explorer) => {
       await explorer.click("Examples");
       const cards = await explorer.page.locator(".gallery li").evaluateAll((items) =>
         Promise.all(items.map(async (item) => {
-          const { src } = item.querySelector("img");
-          const svg = new DOMParser().parseFromString(await (await fetch(src)).text(), "image/svg+xml");
-          return { src, title: svg.querySelector("title").textContent, name: item.querySelector("button").textContent, question: item.querySelector("p").textContent };
+          const picture = item.querySelector("img");
+          const svg = new DOMParser().parseFromString(await (await fetch(picture.src)).text(), "image/svg+xml");
+          picture.loading = "eager";
+          await picture.decode();
+          const pen = new OffscreenCanvas(2, 2).getContext("2d");
+          pen.drawImage(picture, 0, 0);
+          const [red, green, blue] = pen.getImageData(1, 1, 1, 1).data;
+          const background = `#${[red, green, blue].map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+          return { background, title: svg.querySelector("title").textContent, name: item.querySelector("button").textContent, question: item.querySelector("p").textContent };
         })));
       assert.ok(cards.length >= 16);
-      for (const { src, title, name, question } of cards) {
+      for (const { background, title, name, question } of cards) {
         assert.equal(title, name);
-        assert.ok(src.endsWith(`-${colorScheme}.svg`) && question.endsWith("?"), name);
+        assert.ok(question.endsWith("?"), name);
+        assert.equal(background, await explorer.page.evaluate(stageColour), name);
       }
       await explorer.page.locator(".gallery li", { hasText: "An 8 × 8 torus" }).click({ position: { x: 40, y: 40 } });
       await explorer.settled();
@@ -47,10 +56,10 @@ test("a first visit shows its picture before either module has loaded, and no ot
   context.after(() => Promise.all([page.close(), server.stop()]));
   const pictureOf = (selector) => page.locator(selector).evaluate((element) => getComputedStyle(element).backgroundImage);
 
-  const [response] = await Promise.all([page.waitForResponse(/loading-light\.svg/), page.goto(server.address, { waitUntil: "commit" })]);
-  assert.match(await pictureOf("#fabricscope-loading"), /loading-light/);
+  const [response] = await Promise.all([page.waitForResponse(/loading\.svg/), page.goto(server.address, { waitUntil: "commit" })]);
+  assert.match(await pictureOf("#fabricscope-loading"), /loading\.svg"/);
   modules.explorer.resolve();
-  assert.match(await pictureOf(".surface"), /loading-light/);
+  assert.match(await pictureOf(".surface"), /loading\.svg"/);
   modules.engine.resolve();
   const explorer = new Explorer(page);
   await page.locator("[data-figure=nodes]").waitFor();

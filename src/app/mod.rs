@@ -15,13 +15,25 @@ use crate::playback::Playback;
 use crate::results::{Results, WorkerEvent, WorkerHandle, Workers};
 use crate::view::ViewState;
 use leptos::prelude::*;
+use std::ops::Deref;
 use std::rc::Rc;
 
 /// Each worker holds its own copy of the cluster, so more of them would cost too much memory.
 const MAX_STUDY_WORKERS: usize = 4;
 
+/// A handle on the one `State`. Nearly every closure of the page keeps a copy, so it is no more than a pointer.
 #[derive(Clone, Copy)]
-pub struct App {
+pub struct App(&'static State);
+
+impl Deref for App {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.0
+    }
+}
+
+pub struct State {
     pub document: Document,
     pub results: Results,
     pub view: ViewState,
@@ -38,15 +50,16 @@ const OTHER_BUILD: &str =
 
 impl App {
     pub fn new() -> Self {
-        // The options live as long as the page.
+        // The options and the state live as long as the page.
         let embed = embed::Options::from_address().map(|options| &*Box::leak(Box::new(options)));
-        let app = Self {
+        let state = State {
             document: Document::default(),
             results: Results::default(),
             view: ViewState::new(),
             playback: Playback::new(),
             embed,
         };
+        let app = Self(Box::leak(Box::new(state)));
         app.results.set_workers(app.new_workers());
         app
     }

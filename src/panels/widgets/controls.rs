@@ -50,7 +50,12 @@ pub fn button(app: App, command: Command) -> AnyView {
 
 /// A button for something that is not in the list of commands.
 pub fn action(label: impl Into<String>, run: impl Fn() + 'static) -> AnyView {
-    view! { <button on:click=move |_| run()>{label.into()}</button> }.into_any()
+    boxed_action(label.into(), Box::new(run))
+}
+
+/// With its closure in a box, a widget is compiled once rather than once for each use.
+fn boxed_action(label: String, run: Box<dyn Fn()>) -> AnyView {
+    view! { <button on:click=move |_| run()>{label}</button> }.into_any()
 }
 
 /// A drop-down list of values, each with its title. Only screen readers get the label.
@@ -60,10 +65,19 @@ pub fn choice(
     chosen: impl Fn() -> String + Copy + Send + Sync + 'static,
     choose: impl Fn(String) + 'static,
 ) -> AnyView {
+    boxed_choice(label, choices, Signal::derive(chosen), Box::new(choose))
+}
+
+fn boxed_choice(
+    label: &'static str,
+    choices: Vec<(String, String)>,
+    chosen: Signal<String>,
+    choose: Box<dyn Fn(String)>,
+) -> AnyView {
     let mut options = Vec::new();
     for (value, title) in choices {
         let option_value = value.clone();
-        let is_selected = move || chosen() == value;
+        let is_selected = move || chosen.get() == value;
         options.push(view! { <option value=option_value prop:selected=is_selected>{title}</option> });
     }
     let on_change = move |event| choose(event_target_value(&event));
@@ -78,7 +92,7 @@ pub fn setting(
     choose: impl Fn(String) + 'static,
 ) -> AnyView {
     let choices = options.into_iter().map(|option| (option.clone(), option)).collect();
-    let list = choice(label, choices, move || chosen.get(), choose);
+    let list = boxed_choice(label, choices, chosen, Box::new(choose));
     view! {
         <div class="field">
             <span>{label}</span>

@@ -60,13 +60,22 @@ pub fn answered<T: Send + Sync + 'static>(
 ) -> AnyView {
     // A result that merely goes out of date is not drawn again.
     let outcome = Memo::new_with_compare(move |_| answer.read().last.clone(), is_other_outcome);
-    let is_busy = move || !answer.read().is_current;
-    let content = move || match outcome.get() {
-        Some(Ok(value)) => show(value),
+    let is_busy = Signal::derive(move || !answer.read().is_current);
+    let drawn = move || Some(outcome.get()?.map(&show));
+    answer_frame(Box::new(drawn), is_busy)
+}
+
+/// Draws an answer, or gives the reason why there is none. None until the first one comes.
+type DrawAnswer = Box<dyn Fn() -> Option<Result<AnyView, String>> + Send + Sync>;
+
+/// The part of `answered` that is the same for every type of answer, and so is compiled once.
+fn answer_frame(drawn: DrawAnswer, is_busy: Signal<bool>) -> AnyView {
+    let content = move || match drawn() {
+        Some(Ok(view)) => view,
         Some(Err(reason)) => sentence(no_result(&reason)),
-        None => view! { <p class="quiet">{is_busy().then_some("Working on it…")}</p> }.into_any(),
+        None => view! { <p class="quiet">{is_busy.get().then_some("Working on it…")}</p> }.into_any(),
     };
-    view! { <div class="answer" aria-busy=move || is_busy().to_string()>{content}</div> }.into_any()
+    view! { <div class="answer" aria-busy=move || is_busy.get().to_string()>{content}</div> }.into_any()
 }
 
 fn is_other_outcome<T>(old: Option<&Outcome<T>>, new: Option<&Outcome<T>>) -> bool {

@@ -25,7 +25,8 @@ pub fn write() -> String {
 
 /// Adds the documents that this browser lacks, and changes none that it has. None if the file is no backup.
 pub fn restore(file: &[u8]) -> Option<Restored> {
-    let backup: Backup = serde_json::from_slice(file).ok()?;
+    let json = str::from_utf8(file).ok()?;
+    let backup: Backup = serde_json::from_str(json).ok()?;
     let present = super::documents();
     let mut restored = Restored::default();
     for stored in backup.fabricscope_documents {

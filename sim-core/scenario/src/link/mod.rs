@@ -6,7 +6,6 @@
 
 pub mod dictionary;
 
-use crate::document::read_tree;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flate2::Compression;
@@ -67,8 +66,7 @@ pub fn view<View: DeserializeOwned + Default>(link: &str) -> Result<View> {
         return Ok(View::default());
     };
     let json = unpack(payload)?.ok_or_else(damaged_view)?;
-    let tree = serde_json::from_str(&json).map_err(|_| damaged_view())?;
-    read_tree(&tree).map_err(|_| damaged_view())
+    serde_json::from_str(&json).map_err(|_| damaged_view())
 }
 
 fn damaged_link() -> Error {

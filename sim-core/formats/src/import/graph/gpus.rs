@@ -4,6 +4,7 @@ use super::{Vertex, number};
 use serde_json::{Value, json};
 use sim_base::words::some_of;
 use sim_scenario::catalog::{CATALOG, DEFAULT_GPU, NodeType, OwnGpus};
+use sim_scenario::document::read_tree;
 use sim_scenario::schema::NodeSpec;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -50,7 +51,7 @@ impl Gpus {
     }
 
     fn make_a_valid_node(&self) -> bool {
-        let Ok(spec) = serde_json::from_value::<NodeSpec>(self.node_keys()) else {
+        let Ok(spec) = read_tree::<NodeSpec>(&self.node_keys()) else {
             return false;
         };
         NodeType::resolve("", &spec, &OwnGpus::default()).is_ok_and(|node_type| node_type.gpus.is_some())

@@ -5,6 +5,7 @@ use crate::browser::focus;
 use crate::commands;
 use leptos::prelude::*;
 use sim_base::ids::{DeviceId, Part};
+use sim_base::sort;
 use sim_base::words::grouped;
 use sim_scenario::presets;
 use sim_view::tabs::Tab;
@@ -76,7 +77,7 @@ fn device_entries(app: App, query: &Query) -> Vec<Entry> {
     let picture = app.view.picture.get();
     let name = |device: DeviceId| &picture.glyphs[device].name;
     let mut devices: Vec<DeviceId> = picture.shown_devices().filter(|&device| query.matches(name(device))).collect();
-    devices.sort_by_key(|&device| name(device).len());
+    sort::by_key(&mut devices, |&device| name(device).len());
 
     let mut entries = Vec::new();
     for &device in devices.iter().take(MAX_PARTS_LISTED) {
@@ -113,7 +114,7 @@ fn entries(app: App, typed: &str) -> Vec<Entry> {
         }
     }
     // An exact match comes first.
-    entries.sort_by_key(|entry| !entry.label.eq_ignore_ascii_case(typed));
+    sort::by_key(&mut entries, |entry| !entry.label.eq_ignore_ascii_case(typed));
     entries
 }
 

@@ -4,6 +4,7 @@ pub mod backup;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
+use sim_base::sort;
 use std::sync::Once;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Storage, StorageManager};
@@ -146,7 +147,7 @@ pub fn documents() -> Vec<StoredDocument> {
             documents.push(document);
         }
     }
-    documents.sort_by(|a, b| b.stored.saved.total_cmp(&a.stored.saved));
+    sort::by(&mut documents, |a, b| b.stored.saved.total_cmp(&a.stored.saved));
     documents
 }
 

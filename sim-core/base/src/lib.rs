@@ -11,6 +11,7 @@ pub mod inflate;
 pub mod limits;
 pub mod named;
 pub mod random;
+pub mod sort;
 pub mod spelling;
 pub mod statistics;
 pub mod terms;

@@ -5,9 +5,9 @@
 
 use crate::explain::UnknownKey;
 use crate::schema::Scenario;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use sim_base::error::{Error, excerpt};
+use sim_base::sort;
 use sim_base::spelling::{likeness, nearest};
 use std::collections::VecDeque;
 
@@ -65,7 +65,9 @@ impl Table {
         for step in path.iter().rev() {
             probe = step.around(probe);
         }
-        let message = Scenario::deserialize(&probe).err()?.to_string();
+        // Read as a real scenario is, because any other way compiles the whole schema's reader a second time.
+        let refusal = serde_path_to_error::deserialize::<_, Scenario>(&probe).err()?;
+        let message = refusal.inner().to_string();
         let unknown = UnknownKey::in_message(&message).filter(|unknown| unknown.name == NO_KEY)?;
         Some(Self { path, keys: unknown.known.into_iter().map(str::to_owned).collect() })
     }
@@ -115,7 +117,7 @@ fn all_tables() -> Vec<Table> {
     let mut to_visit: VecDeque<Table> = Table::at(Vec::new()).into_iter().collect();
     while let Some(table) = to_visit.pop_front() {
         let mut inner: Vec<Table> = table.keys.iter().filter_map(|key| table.inner(key)).collect();
-        inner.sort_by_key(|inner| !matches!(inner.path.last(), Some(Step::Table(_))));
+        sort::by_key(&mut inner, |inner| !matches!(inner.path.last(), Some(Step::Table(_))));
         to_visit.extend(inner);
         tables.push(table);
     }

@@ -1,6 +1,7 @@
 //! The fabrics that the advisor tried, with their cost and speed.
 
 use serde::{Deserialize, Serialize};
+use sim_base::sort;
 use sim_base::units::{Dollars, Seconds, Watts};
 use sim_base::words::percent;
 
@@ -84,7 +85,7 @@ impl Point {
 /// It is here because the page gathers the points from several workers.
 pub fn rank(points: impl IntoIterator<Item = Point>) -> Vec<Point> {
     let mut points: Vec<Point> = points.into_iter().collect();
-    points.sort_by(|a, b| a.price().total_cmp(&b.price()).then(a.time().total_cmp(&b.time())));
+    sort::by(&mut points, |a, b| a.price().total_cmp(&b.price()).then(a.time().total_cmp(&b.time())));
     points.dedup_by(|a, b| a.price() == b.price() && a.time() == b.time());
     let mut shortest_so_far = Seconds::FOREVER;
     for point in &mut points {

@@ -3,6 +3,7 @@
 use crate::figure::Figure;
 use serde::{Deserialize, Serialize};
 use sim_base::certainty::Certainty;
+use sim_base::sort;
 use sim_base::words::percent;
 
 /// Stands for a figure that one of the scenarios lacks.
@@ -63,7 +64,7 @@ pub fn compare(first: &[Figure], second: &[Figure]) -> Vec<Difference> {
     for figure in second.iter().chain(only_in_first) {
         differences.push(Difference::new(figure, find(first, &figure.key), find(second, &figure.key)));
     }
-    differences.sort_by_key(|difference| !difference.has_changed());
+    sort::by_key(&mut differences, |difference| !difference.has_changed());
     differences
 }
 

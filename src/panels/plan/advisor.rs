@@ -7,6 +7,7 @@ use crate::document::Origin;
 use crate::panels::widgets::{answered, cells, columns, sentence, stack, table};
 use crate::results::expecting;
 use leptos::prelude::*;
+use sim_base::sort;
 use sim_view::advisor::{self, Point};
 use sim_view::messages::{Reply, Request};
 
@@ -51,7 +52,7 @@ fn trade_off_chart(points: &[Point]) -> Chart {
 
 fn design_table(app: App, points: &[Point]) -> AnyView {
     let mut best_first: Vec<&Point> = points.iter().collect();
-    best_first.sort_by_key(|point| !point.is_best);
+    sort::by_key(&mut best_first, |point| !point.is_best);
     let rows = best_first.into_iter().map(|point| design_row(app, point));
     view! { <div class="wider">{table(&Point::COLUMNS, rows)}</div> }.into_any()
 }

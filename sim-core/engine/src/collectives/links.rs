@@ -6,6 +6,7 @@ use sim_base::certainty::Certainty;
 use sim_base::error::Result;
 use sim_base::escape::csv_table;
 use sim_base::ids::{CableId, LinkId};
+use sim_base::sort;
 use sim_base::terms::cluster::Role;
 use sim_base::units::Bytes;
 use sim_fabric::resources::{Resource, ResourceKind};
@@ -66,7 +67,7 @@ pub(crate) fn plan_of(model: &Model, question: Question) -> Result<Plan> {
 
 fn busiest_first(model: &Model, plan: &Plan) -> Vec<LinkBytes> {
     let mut links = plan.link_bytes(model.resources());
-    links.sort_by_key(|used| (-(used.utilisation * UTILISATION_STEPS).round() as i64, used.link));
+    sort::by_key(&mut links, |used| (-(used.utilisation * UTILISATION_STEPS).round() as i64, used.link));
     links
 }
 

@@ -1,6 +1,7 @@
 //! The check-up's findings in words.
 
 use sim_analysis::checkup::{Finding, Uplinks};
+use sim_base::sort;
 use sim_base::words::{counted, rounded, some_of};
 use sim_fabric::cluster::Cluster;
 use sim_view::fabric::{Finding as WordedFinding, Severity};
@@ -18,7 +19,7 @@ pub(super) fn describe_all(cluster: &Cluster, findings: &[Finding]) -> Vec<Worde
     let is_split = findings.iter().any(|finding| severity(finding) == Severity::Fault);
     let reach = if is_split { Reach::SomeCutOff } else { Reach::AllNodes };
     let mut worded: Vec<WordedFinding> = findings.iter().map(|finding| describe(cluster, finding, reach)).collect();
-    worded.sort_by_key(|finding| finding.severity);
+    sort::by_key(&mut worded, |finding| finding.severity);
     worded
 }
 

@@ -4,6 +4,7 @@ use super::nics;
 use crate::collectives::plan_of;
 use sim_analysis::model::Model;
 use sim_base::error::Result;
+use sim_base::sort;
 use sim_base::units::Bytes;
 use sim_fabric::resources::{Interior, Resource};
 use sim_view::collectives::Question;
@@ -30,7 +31,7 @@ pub(crate) fn load(model: &Model, name: &str, question: Question) -> Result<Insi
             Resource::InNode { .. } | Resource::Disks(_) => {}
         }
     }
-    links.sort_by_key(|link| (link.from, link.to));
+    sort::by_key(&mut links, |link| (link.from, link.to));
 
     let collective =
         format!("the {} {} ({}) of the Collectives tab", Bytes(question.bytes), question.op, plan.algorithm);

@@ -8,6 +8,7 @@ mod nics;
 pub(crate) use load::load;
 
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::{Component, Role};
 use sim_base::units::Bandwidth;
 use sim_base::words::rounded;
@@ -34,7 +35,7 @@ pub(crate) fn inside(cluster: &Cluster, node: DeviceId) -> Option<Inside> {
     };
     inside.parts.extend((0..graph.gpu_count()).map(|gpu| gpus::gpu_box(cluster, node, graph, gpu)));
     nics::add(&mut inside, cluster, node, &interior);
-    inside.parts.sort_by_key(|part| part.component);
+    sort::by_key(&mut inside.parts, |part| part.component);
     Some(inside)
 }
 

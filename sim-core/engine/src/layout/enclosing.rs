@@ -3,6 +3,7 @@
 use super::arrangement::Arrangement;
 use super::levels::rail_of;
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::Net;
 use sim_fabric::cluster::Cluster;
 use sim_fabric::structure::NO_TIER;
@@ -67,7 +68,7 @@ pub fn rails_of_switches(cluster: &Cluster, tier_of: &[usize]) -> Vec<Option<u16
             upward.push((cable, lower, upper));
         }
     }
-    upward.sort_by_key(|&(_, _, upper)| tier_of[upper]);
+    sort::by_key(&mut upward, |&(_, _, upper)| tier_of[upper]);
 
     let mut rails: Vec<Option<u16>> = vec![None; cluster.device_count()];
     for (cable, lower, upper) in upward {

@@ -6,6 +6,7 @@
 use super::grid::Grid;
 use petgraph::unionfind::UnionFind;
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::Net;
 use sim_fabric::structure::Frame;
 use std::cmp::Reverse;
@@ -47,7 +48,7 @@ pub fn find_grid(frame: &Frame) -> Option<Grid> {
     for dimension in dimensions {
         axes.push(trace_axis(frame, &edges, &dimension_of, dimension, origin)?);
     }
-    axes.sort_by_key(|axis| Reverse(axis.side));
+    sort::by_key(&mut axes, |axis| Reverse(axis.side));
     let nodes = in_grid_order(frame, &axes)?;
     Some(Grid { sides: axes.iter().map(|axis| axis.side).collect(), nodes })
 }
@@ -190,7 +191,7 @@ pub fn find_groups(frame: &Frame) -> Option<Vec<usize>> {
 fn grow_group(frame: &Frame, first: DeviceId, group_of: &[usize]) -> Vec<DeviceId> {
     let mut candidates: Vec<DeviceId> = switch_peers(frame, first).filter(|&peer| group_of[peer] == NO_GROUP).collect();
     // Neighbours in its group have the most neighbours in common with it.
-    candidates.sort_by_cached_key(|&peer| Reverse(common_switches(frame, first, peer)));
+    sort::by_key(&mut candidates, |&peer| Reverse(common_switches(frame, first, peer)));
     let mut group = vec![first];
     for candidate in candidates {
         if group.iter().all(|&member| are_joined(frame, member, candidate)) {

@@ -7,6 +7,7 @@
 use super::arrangement::Arrangement;
 use super::enclosing::enclose_domains;
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::{Health, Role};
 use sim_fabric::cluster::Cluster;
 use sim_view::geometry::{Point, Rect, World, point};
@@ -79,7 +80,7 @@ fn columns_for(racks: &[Rack], aspect: f32) -> usize {
 
 fn place_rack(arrangement: &mut Arrangement, cluster: &Cluster, rack: &mut Rack, top: Point<World>, height: f32) {
     // Switches go at the top of the rack.
-    rack.devices.sort_by_cached_key(|&id| !is_switch(cluster, id));
+    sort::by_key(&mut rack.devices, |&id| !is_switch(cluster, id));
     for (slot, &id) in rack.devices.iter().enumerate() {
         let centre = top.moved(0.0, (slot as f32 + 0.5) * SLOT_HEIGHT);
         arrangement.rects[id] = Rect::centred(centre, DEVICE_WIDTH, DEVICE_HEIGHT);

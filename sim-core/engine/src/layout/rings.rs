@@ -4,6 +4,7 @@
 
 use super::arrangement::{Arrangement, BlockLabel};
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::{Health, Net, Role};
 use sim_fabric::structure::Frame;
 use sim_view::geometry::{Point, World, offset_in_row, point};
@@ -45,7 +46,7 @@ struct RouterCircle {
 
 pub fn arrange(frame: &Frame, group_of: impl Fn(DeviceId) -> usize) -> Arrangement {
     let Attachment { mut routers, hosts } = attach_hosts(frame);
-    routers.sort_by_cached_key(|&id| group_of(id));
+    sort::by_key(&mut routers, |&id| group_of(id));
     let groups: Vec<&[DeviceId]> = routers.chunk_by(|&a, &b| group_of(a) == group_of(b)).collect();
     let is_lone_group = groups.len() == 1;
 

@@ -3,6 +3,7 @@
 use crate::figure::Figure;
 use serde::{Deserialize, Serialize};
 use sim_base::certainty::Certainty;
+use sim_base::sort;
 use sim_base::terms::scheduling::{Placement, Policy};
 use sim_base::units::Seconds;
 use sim_base::words::{counted, grouped, percent, rounded};
@@ -143,7 +144,7 @@ impl ScheduleReport {
     /// The sizes, and then the teams with the most jobs.
     pub fn waits(&self) -> impl Iterator<Item = &Waits> {
         let mut teams: Vec<&Waits> = self.by_team.iter().collect();
-        teams.sort_by_key(|team| Reverse(team.job_count));
+        sort::by_key(&mut teams, |team| Reverse(team.job_count));
         teams.truncate(MAX_TEAMS_SHOWN);
         self.by_size.iter().chain(teams)
     }

@@ -19,6 +19,7 @@ pub use pose::{Orientation, Warp};
 use crate::geometry::{Point, Rect, World};
 use serde::{Deserialize, Serialize};
 use sim_base::ids::{CableId, DeviceId, LinkId};
+use sim_base::sort;
 use sim_base::terms::cluster::{Health, Role};
 use std::collections::HashSet;
 
@@ -191,7 +192,7 @@ impl Picture {
         let mut in_row: Vec<Rect<World>> = self.shown_devices().map(|id| self.rect(id)).collect();
         in_row.retain(|rect| rect.top <= row.bottom && row.top <= rect.bottom);
         // From left to right, so that no device has to be tried twice.
-        in_row.sort_by(|a, b| a.left.total_cmp(&b.left));
+        sort::by(&mut in_row, |a, b| a.left.total_cmp(&b.left));
         let mut spot = near;
         for rect in in_row {
             if rect.meets(Rect::centred(spot, width, PITCH)) {

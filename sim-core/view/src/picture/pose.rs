@@ -6,6 +6,7 @@ use super::{Picture, Style, Turn};
 use crate::geometry::{Point, Rect, World, point};
 use serde::{Deserialize, Serialize};
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::Health;
 use std::sync::Arc;
 
@@ -134,7 +135,7 @@ impl Picture {
     /// It depends on the tiers alone, so that drawing a part does not change it.
     fn stretch_of_tiers(&self) -> Option<Warp> {
         let mut rows: Vec<Rect<World>> = self.captions.iter().map(|caption| caption.row).collect();
-        rows.sort_by(|a, b| a.top.total_cmp(&b.top));
+        sort::by(&mut rows, |a, b| a.top.total_cmp(&b.top));
         let mut gaps = Vec::new();
         for pair in rows.windows(2) {
             gaps.push(Gap { top: pair[0].bottom, bottom: pair[1].top.max(pair[0].bottom) });

@@ -4,6 +4,7 @@ mod ribbons;
 
 use super::arrangement::{Arrangement, BlockLabel};
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::Health;
 use sim_base::words::counted;
 use sim_fabric::cluster::Cluster;
@@ -90,7 +91,9 @@ fn add_across_circle(bundler: &mut Bundler, arrangement: &Arrangement, bands: Ve
 fn add_trays(bundler: &mut Bundler, bands: &[BandId]) {
     let racks = &bundler.picture.levels[1].blocks;
     let mut in_rows: Vec<BlockId> = BlockId::range(racks.len()).collect();
-    in_rows.sort_by(|&a, &b| racks[a].top.total_cmp(&racks[b].top).then(racks[a].left.total_cmp(&racks[b].left)));
+    sort::by(&mut in_rows, |&a, &b| {
+        racks[a].top.total_cmp(&racks[b].top).then(racks[a].left.total_cmp(&racks[b].left))
+    });
     bundler.add(Form::Trays, bands, &in_rows, "in and between racks");
 }
 

@@ -3,6 +3,7 @@
 use super::Bundler;
 use crate::layout::arrangement::Arrangement;
 use petgraph::unionfind::UnionFind;
+use sim_base::sort;
 use sim_view::geometry::{Rect, World};
 use sim_view::picture::{Band, BandId, BlockId, Form, Ribbon};
 use std::collections::{BTreeMap, BTreeSet};
@@ -76,7 +77,7 @@ fn find_joined(bundler: &Bundler, arrangement: &Arrangement, higher_row: usize, 
 
 /// From left to right. Those that would be drawn over each other become one.
 fn side_by_side(mut all: Vec<Joined>) -> Vec<Joined> {
-    all.sort_by(|a, b| a.extent().left.total_cmp(&b.extent().left));
+    sort::by(&mut all, |a, b| a.extent().left.total_cmp(&b.extent().left));
     let mut apart: Vec<Joined> = Vec::new();
     for joined in all {
         match apart.last_mut() {
@@ -102,7 +103,7 @@ fn add(bundler: &mut Bundler, all: &[Joined], bands: &[BandId], ends: &str) {
         for (joined, ribbon) in all.iter().zip(&mut ribbons) {
             let start = blocks.len();
             blocks.extend(&joined.rows[row]);
-            blocks[start..].sort_by(|&a, &b| picture.block_rect(a).left.total_cmp(&picture.block_rect(b).left));
+            sort::by(&mut blocks[start..], |&a, &b| picture.block_rect(a).left.total_cmp(&picture.block_rect(b).left));
             ribbon.rows[row] = first_strand + start..first_strand + blocks.len();
         }
     }

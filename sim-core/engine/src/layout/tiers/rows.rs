@@ -6,6 +6,7 @@ use crate::layout::arrangement::{
 };
 use crate::layout::enclosing::runs_of_one_domain;
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_fabric::cluster::Cluster;
 use sim_view::geometry::{Rect, offset_in_row, point};
 use sim_view::picture::{NODE_SIZE, PITCH};
@@ -158,7 +159,7 @@ pub fn spread_blocks(arrangement: &Arrangement, tree: &Tree, tier: usize, width:
         let off_centre = mean_x_below(arrangement, tree, block) - width / 2.0;
         (off_centre * blocks_per_length * ORDER_STEPS_PER_BLOCK).round() as i64
     };
-    blocks.sort_by_cached_key(|block| (place_of(block), block[0]));
+    sort::by_key(&mut blocks, |block| (place_of(block), block[0]));
     let fill = if blocks.len() > 1 { BLOCK_FILL } else { LONE_BLOCK_FILL };
     spread_evenly(blocks, 0.0, width, fill)
 }

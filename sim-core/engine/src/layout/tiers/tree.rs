@@ -2,6 +2,7 @@
 
 use petgraph::unionfind::UnionFind;
 use sim_base::ids::DeviceId;
+use sim_base::sort;
 use sim_base::terms::cluster::Net;
 use sim_fabric::structure::{Frame, NO_TIER, tiers_of};
 use std::collections::BTreeMap;
@@ -56,7 +57,7 @@ impl<'a> Tree<'a> {
     pub fn blocks(&self, tier: usize) -> Vec<Vec<DeviceId>> {
         let component = self.components(tier..=tier);
         let mut switches: Vec<DeviceId> = self.members(tier).collect();
-        switches.sort_by_cached_key(|&id| component[id]);
+        sort::by_key(&mut switches, |&id| component[id]);
         switches.chunk_by(|&a, &b| component[a] == component[b]).map(<[DeviceId]>::to_vec).collect()
     }
 
@@ -76,7 +77,7 @@ impl<'a> Tree<'a> {
             let is_bare = Some(unit) == bare_nodes || Some(unit) == bare_leaves;
             Place { is_bare, pods: pods_of(unit, &pods_by_tier), unit, device: id }
         };
-        devices.sort_by_cached_key(|&id| place_of(id));
+        sort::by_key(&mut devices, |&id| place_of(id));
 
         let mut units = Vec::new();
         for members in devices.chunk_by(|&a, &b| unit_of[a] == unit_of[b]) {

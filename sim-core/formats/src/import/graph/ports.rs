@@ -4,6 +4,7 @@ use super::roles::Role;
 use super::{Graph, VertexId};
 use sim_base::limits;
 use sim_base::named::natural_key;
+use sim_base::sort;
 use sim_base::words::some_of;
 
 /// The port at each end of an edge, where the file labels it.
@@ -23,7 +24,7 @@ pub fn number(graph: &Graph, roles: &[Role], notices: &mut Vec<String>) -> Vec<E
     let mut ports_of_vertex = labelled_ports(graph);
     for vertex in graph.vertex_ids() {
         let ports = &mut ports_of_vertex[vertex];
-        ports.sort_by_cached_key(|port| natural_key(port.label));
+        sort::by_key(ports, |port| natural_key(port.label));
         if let Some(shared) = first_shared_port(graph, vertex, ports) {
             shared_ports.push(shared);
         }

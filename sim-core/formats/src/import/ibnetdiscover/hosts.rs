@@ -6,6 +6,7 @@ use crate::import::words::starts_with_any;
 use sim_base::error::Result;
 use sim_base::ids::DeviceId;
 use sim_base::named::natural_key;
+use sim_base::sort;
 use sim_base::statistics::usual;
 use std::collections::{BTreeMap, HashMap};
 
@@ -80,7 +81,7 @@ fn group_by_host(dump: &Dump) -> (BTreeMap<&str, Vec<Adapter<'_>>>, Vec<RecordId
     }
     let mut named = BTreeMap::new();
     for (host, mut adapters) in by_description {
-        adapters.sort_by_cached_key(|adapter| (natural_key(adapter.name), &dump.records[adapter.record].guid));
+        sort::by_key(&mut adapters, |adapter| (natural_key(adapter.name), &dump.records[adapter.record].guid));
         if is_one_host(host, &adapters) {
             named.insert(host, adapters);
         } else {

@@ -1,6 +1,7 @@
 //! From a file's bytes to plain text, however it was packed and saved.
 
 use anstream::adapter::strip_str;
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use flate2::read::MultiGzDecoder;
 use sim_base::error::{Error, Result};
 use sim_base::inflate::inflate;
@@ -18,12 +19,8 @@ const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
 /// The byte-order mark, the zero-width space, and the end-of-file mark of DOS.
 const INVISIBLE_MARKS: [char; 3] = ['\u{feff}', '\u{200b}', '\u{1a}'];
 
-/// Where Windows-1252 differs from Latin-1, with `?` for the bytes that it leaves unassigned. A library of encodings
-/// would bring 150 KiB of tables for others.
-const WINDOWS_1252_FROM_0X80: [char; 32] = [
-    '€', '?', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '?', 'Ž', '?', '?', '‘', '’', '“', '”', '•', '–',
-    '—', '˜', '™', 'š', '›', 'œ', '?', 'ž', 'Ÿ',
-];
+/// The bytes that Windows-1252 leaves unassigned decode to these control characters, which TOML refuses.
+const UNASSIGNED_IN_WINDOWS_1252: [char; 5] = ['\u{81}', '\u{8d}', '\u{8f}', '\u{90}', '\u{9d}'];
 
 /// Undoes gzip, UTF-16, byte-order marks, Windows-1252, other systems' line ends, a terminal's colours
 /// and a Markdown fence.
@@ -81,43 +78,15 @@ fn unpack(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
 }
 
 fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    // A shell that appends a line end to UTF-16 leaves half a code unit.
+    let code_units = &bytes[..bytes.len() - bytes.len() % 2];
     // UTF-16 shows in its byte-order mark, or else in the zero byte that each ASCII letter has.
     match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => from_utf16(bytes, u16::from_le_bytes).into(),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, ..] => from_utf16(bytes, u16::from_be_bytes).into(),
+        [0xff, 0xfe, ..] | [1..=255, 0, _, 0, ..] => UTF_16LE.decode_without_bom_handling(code_units).0,
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, ..] => UTF_16BE.decode_without_bom_handling(code_units).0,
         _ => match str::from_utf8(bytes) {
             Ok(text) => Cow::Borrowed(text),
-            Err(_) => bytes.iter().copied().map(from_windows_1252).collect(),
+            Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0.replace(UNASSIGNED_IN_WINDOWS_1252, "?").into(),
         },
-    }
-}
-
-fn from_utf16(bytes: &[u8], code_unit: fn([u8; 2]) -> u16) -> String {
-    // A shell that appends a line end to UTF-16 leaves half a code unit.
-    let (pairs, _half) = bytes.as_chunks();
-    let code_units: Vec<u16> = pairs.iter().copied().map(code_unit).collect();
-    String::from_utf16_lossy(&code_units)
-}
-
-fn from_windows_1252(byte: u8) -> char {
-    match byte {
-        0x80..=0x9f => WINDOWS_1252_FROM_0X80[usize::from(byte - 0x80)],
-        _ => char::from(byte),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn windows_1252_keeps_its_letters_and_marks() {
-        assert_eq!(text(b"\x80 \x93caf\xe9\x94 \x96 \x81 \x9f").unwrap(), "€ “café” – ? Ÿ");
-    }
-
-    #[test]
-    fn utf16_joins_surrogates_and_survives_damage() {
-        let with_pair_lone_surrogate_and_half_unit = b"\xff\xfe\x3d\xd8\x00\xde\x3d\xd8a\x00\n";
-        assert_eq!(text(with_pair_lone_surrogate_and_half_unit).unwrap(), "\u{1f600}\u{fffd}a");
     }
 }

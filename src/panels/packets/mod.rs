@@ -14,7 +14,7 @@ use sim_view::messages::Request;
 use sim_view::packets::Study;
 
 pub fn study(app: App, study: Study) -> AnyView {
-    view! { <div class="packet-study">{plan::answer(app, Request::PacketStudy(study))}</div> }.into_any()
+    plan::answer(app, Request::PacketStudy(study))
 }
 
 /// The fields of the view that is open.

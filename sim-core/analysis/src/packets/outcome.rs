@@ -4,6 +4,7 @@ use super::experiment::{Experiment, Sent};
 use super::flows::{self, Circumstances, FlowOutcome};
 use super::offered::LoadOutcome;
 use super::recording::Recording;
+use super::side_traffic;
 use crate::model::Model;
 use sim_base::limits;
 use sim_base::units::Seconds;
@@ -22,6 +23,7 @@ pub struct Outcome {
     pub deadlock: Option<Deadlock>,
     /// It was stopped at the limit of work or of time.
     pub is_cut_short: bool,
+    pub is_side_traffic_behind: bool,
     /// Empty unless flows were sent.
     pub flows: Vec<FlowOutcome>,
     pub load: Option<LoadOutcome>,
@@ -68,6 +70,7 @@ impl Experiment {
     fn outcome(&self, model: &Model, run: Simulation, deadlock: Option<Deadlock>) -> Outcome {
         let mut outcome = Outcome {
             is_cut_short: !run.has_ended() && deadlock.is_none(),
+            is_side_traffic_behind: side_traffic::falls_behind(&run),
             run,
             deadlock,
             flows: Vec::new(),

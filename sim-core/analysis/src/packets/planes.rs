@@ -41,6 +41,7 @@ pub struct Case {
     pub times: Vec<Seconds>,
     /// In the order of the side traffic.
     pub side_latencies: Vec<Latencies>,
+    pub is_side_traffic_behind: bool,
 }
 
 /// The scenario's `[packets]`, with a collective and side traffic where it has none.
@@ -91,6 +92,7 @@ pub fn run(model: &Model, progress: &dyn Fn(f64)) -> Result<Planes> {
             arrangement,
             is_current: arrangement == current,
             side_latencies: classes.iter().map(|&class| outcome.run.counters().latencies(class).clone()).collect(),
+            is_side_traffic_behind: outcome.is_side_traffic_behind,
             times: outcome.collective_times,
         });
         last = Some(experiment);

@@ -11,8 +11,8 @@ use sim_base::ids::DeviceId;
 use sim_base::random::{Random, Stream, mix};
 use sim_base::terms::cluster::Role;
 use sim_base::terms::packets::TrafficClass;
-use sim_base::units::{Bandwidth, Bytes};
-use sim_fabric::packet::Offer;
+use sim_base::units::{Bandwidth, Bytes, Seconds};
+use sim_fabric::packet::{Offer, SenderId, Simulation};
 use sim_fabric::routing::PairTraffic;
 
 /// A stripe of a parallel file system, a response of a service, and a heartbeat.
@@ -21,6 +21,9 @@ const TENANT_BURST: Bytes = Bytes(128 << 10);
 const MANAGEMENT_BURST: Bytes = Bytes(256);
 /// A node sends to at most so many others.
 const MAX_PARTNERS: usize = 16;
+/// A few bursts in a row do not leave a sender this far behind, nor by this share of the run.
+const MIN_TELLING_BACKLOG: Seconds = Seconds::from_micros(1000.0);
+const MIN_TELLING_SHARE: f64 = 0.15;
 
 /// Which networks the side traffic takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +56,14 @@ pub(super) fn add(draft: &mut Draft, nodes: &[DeviceId], networks: Networks) -> 
         all.push(side);
     }
     Ok(all)
+}
+
+/// Whether a network could not carry it all, so that its latencies depend on the length of the run.
+pub(super) fn falls_behind(run: &Simulation) -> bool {
+    let setup = run.setup();
+    let senders = SenderId::range(setup.sender_count()).filter(|&id| setup.class(id) != TrafficClass::Compute);
+    let backlog = senders.map(|sender| run.backlog(sender)).max().unwrap_or_default().seconds();
+    backlog > MIN_TELLING_BACKLOG.max(MIN_TELLING_SHARE * run.now().seconds())
 }
 
 pub(super) fn has_network_for(model: &Model, class: TrafficClass) -> bool {

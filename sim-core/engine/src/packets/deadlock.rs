@@ -21,8 +21,8 @@ use sim_view::tabs::View;
 const METHOD: &str = "A channel is one direction of a cable, with one of its virtual channels. It depends on the \
     channels that its packets may take next, over all pairs of nodes. Without a cycle of dependencies there is no \
     deadlock (Dally and Seitz, 1987).";
-/// Small buffers fill soonest.
-const SMALL_BUFFER_PACKETS: u64 = 8;
+/// Small buffers fill soonest. Theirs is the power of two that holds at least so many packets.
+const SMALL_BUFFER_PACKETS: u64 = 5;
 /// Traffic is tried for a deadlock only if it makes no more hops than this.
 const MAX_TRIAL_HOPS: f64 = 6e6;
 /// A number for `category`.
@@ -104,7 +104,7 @@ fn traffic_that_locks(model: &Model, settings: &Settings, channels: u8, progress
     let change = |key: &str, value: &str| (key.to_owned(), value.to_owned());
     let as_it_is = vec![change("packets.virtual_channels", &channels.to_string())];
     let mut tight = as_it_is.clone();
-    let small_buffer = Bytes((SMALL_BUFFER_PACKETS * settings.packet_bytes()).next_multiple_of(Bytes::KIB.0));
+    let small_buffer = Bytes((SMALL_BUFFER_PACKETS * settings.packet_bytes()).next_power_of_two());
     tight.push(change("packets.buffer", &small_buffer.to_string()));
     if settings.congestion_control != CongestionControl::None {
         tight.push(change("packets.congestion_control", "none"));

@@ -27,7 +27,12 @@ fn count_figure(key: &str, label: &str, count: u64) -> Figure {
 pub fn spread(values: &[f64]) -> Option<f64> {
     let mean = statistics::mean(values.iter().copied())?;
     let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
-    if values.len() < 2 { None } else { Some((squares / (values.len() - 1) as f64).sqrt()) }
+    if values.len() < 2 {
+        return None;
+    }
+    // Equal values would otherwise leave the rounding of their mean.
+    let are_equal = values.iter().all(|&value| value == values[0]);
+    Some(if are_equal { 0.0 } else { (squares / (values.len() - 1) as f64).sqrt() })
 }
 
 /// Those that say something in this run.

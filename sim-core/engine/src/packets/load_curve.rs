@@ -7,7 +7,7 @@ use sim_analysis::model::Model;
 use sim_analysis::packets::load_curve::{self, LoadCurve, LoadPoint};
 use sim_base::error::Result;
 use sim_base::units::Seconds;
-use sim_base::words::rounded;
+use sim_base::words::{percent, rounded};
 use sim_view::figure::Figure;
 use sim_view::plans::{Plan, Table};
 use sim_view::scene::chart::axis::Unit;
@@ -90,7 +90,7 @@ fn latency_chart(curve: &LoadCurve) -> Chart {
 fn table(curve: &LoadCurve) -> Table {
     let mut table = Table::new(&["Offered", "Accepted", "Mean", "Tail"]);
     for point in &curve.points {
-        let mut row = vec![in_percent(point.load.offered), in_percent(point.load.accepted)];
+        let mut row = vec![percent(point.load.offered), percent(point.load.accepted)];
         if point.load.is_saturated {
             let state = if point.is_deadlocked { "deadlock" } else { "saturated" };
             row.extend([state.to_owned(), time_or_dash(None)]);

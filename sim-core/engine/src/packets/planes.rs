@@ -1,7 +1,7 @@
 //! One network or three, in words.
 
 use super::figures::{spread, time_figure};
-use super::report::TAIL;
+use super::report::{SIDE_TRAFFIC_BEHIND, TAIL};
 use super::wording::time_or_dash;
 use sim_analysis::model::Model;
 use sim_analysis::packets::planes::{self, Arrangement, Case, Planes};
@@ -24,12 +24,17 @@ pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     let rates: Vec<String> =
         planes.side_traffic.iter().map(|side| format!("{} of {}", side.rate, side.class)).collect();
     let assumed = if planes.is_side_traffic_assumed { "an assumed " } else { "" };
+    let mut notes = vec![format!("Each node also sends {assumed}{} traffic.", some_of(&rates))];
+    for case in planes.cases.iter().filter(|case| case.is_side_traffic_behind) {
+        notes.push(format!("With “{}”, the {SIDE_TRAFFIC_BEHIND}", title(case)));
+    }
+    notes.push(METHOD.to_owned());
     Ok(Plan {
         sentence: sentence(&planes),
         figures: figures(&planes),
         charts: vec![chart(&planes)],
         tables: vec![table(&planes)],
-        notes: vec![format!("Each node also sends {assumed}{} traffic.", some_of(&rates)), METHOD.to_owned()],
+        notes,
         actions: vec![watch(&planes)],
         ..Plan::default()
     })
@@ -57,7 +62,10 @@ fn sentence(planes: &Planes) -> String {
     let [shared, separate] = shared_and_separate(planes).map(|case| {
         let times = micros_of(case);
         let Some(mean) = statistics::mean(times.iter().copied()) else { return "for ever".to_owned() };
-        let jitter = spread(&times).map(|jitter| format!(", with a jitter of {}", Seconds::from_micros(jitter)));
+        let jitter = spread(&times).map(|jitter| match Seconds::from_micros(jitter) {
+            Seconds::ZERO => " every time".to_owned(),
+            jitter => format!(", with a jitter of {jitter}"),
+        });
         format!("{}{}", Seconds::from_micros(mean), jitter.unwrap_or_default())
     });
     format!("On one network, {subject} takes an estimated {shared}. With the other traffic apart, it takes {separate}.")

@@ -14,6 +14,8 @@ use sim_view::packets::{CollectiveAsPackets, PacketFlow, PacketReport, SideTraff
 
 pub const TAIL: f64 = 0.99;
 pub const NANOS_PER_MICRO: f64 = 1000.0;
+pub const SIDE_TRAFFIC_BEHIND: &str =
+    "side traffic is more than its network can carry, so its latency grows for as long as the run lasts.";
 
 fn nanos(time: Option<Seconds>) -> Option<f64> {
     Some(time?.micros() * NANOS_PER_MICRO)
@@ -115,6 +117,9 @@ fn notes(model: &Model, experiment: &Experiment, outcome: &Outcome) -> Vec<Strin
     let mut notes = Vec::new();
     if outcome.is_cut_short {
         notes.push("The run was stopped at the limit of work, before all had arrived.".to_owned());
+    }
+    if outcome.is_side_traffic_behind {
+        notes.push(format!("The {SIDE_TRAFFIC_BEHIND}"));
     }
     if let Some(nodes) = experiment.selected_nodes {
         notes.push(format!("Only {} take part.", counted(nodes, "node")));

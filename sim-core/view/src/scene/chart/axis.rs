@@ -116,7 +116,7 @@ impl Unit {
             Self::Seconds if PLAIN_SECONDS.contains(&value) => format!("{} s", rounded(value, QUANTITY_DIGITS)),
             Self::Seconds => Seconds(value).to_string(),
             Self::Kibibytes => format!("{} KiB", rounded(value, QUANTITY_DIGITS)),
-            Self::Microseconds => format!("{} µs", rounded(value, QUANTITY_DIGITS)),
+            Self::Microseconds => Seconds::from_micros(value).to_string(),
             Self::GigabytesPerSecond => format!("{} GB/s", rounded(value, QUANTITY_DIGITS)),
             Self::Share => percent(value),
             Self::Count | Self::Ranks => grouped(value.round() as u64),

@@ -49,7 +49,7 @@ pub enum Command {
     /// Play a workload or a job log, and judge the schedule.
     Schedule(Schedule),
     /// Time a training step of the scenario's [training], and suggest a layout.
-    Train(Input),
+    Train(Train),
     /// Answer a buyer's question.
     Plan(Plan),
     /// Find one figure for several values of one of the scenario's keys.
@@ -148,6 +148,15 @@ pub struct Schedule {
     /// Write each job's times to this new file.
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Train {
+    #[command(flatten)]
+    pub input: Input,
+    /// A Hugging Face config.json, whose shape replaces that of the scenario's model.
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
 }
 
 #[derive(Args)]

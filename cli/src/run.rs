@@ -12,6 +12,7 @@ use sim_engine::{
     Model, collectives, commands, fabric_report, files, jobs, losses, packets, plans, route, still, traffic,
 };
 use sim_view::collectives::Question;
+use std::path::PathBuf;
 
 /// What a command prints to standard output.
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -40,10 +41,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             Ok(run.shown(&report, |report| tables::plans::plan(&packets::describe(report))))
         }),
         Command::Schedule(flags) => run.schedule(flags),
-        Command::Train(input) => run.on(input, |model| {
-            let training = plans::train(model)?;
-            Ok(run.either(&training.report, tables::plans::plan(&training.plan)))
-        }),
+        Command::Train(flags) => run.train(flags),
         Command::Plan(flags) => run.on(&flags.input, |model| {
             let plan = plans::plan(model, flags.topic)?;
             Ok(run.either(&plan.report(), tables::plans::plan(&plan)))
@@ -108,6 +106,24 @@ impl Run {
         let mut model = self.with_settings(input.open()?)?;
         input::show_routing_progress(&mut model);
         Ok(model)
+    }
+
+    /// Puts the shape in a `config.json` before the settings, so that `--set` can still change it.
+    fn with_model_shape(&self, config: Option<&PathBuf>) -> Outcome<Self> {
+        let mut settings = Vec::new();
+        if let Some(path) = config {
+            let file = Input::from(path);
+            settings = files::model_shape(&file.bytes()?).map_err(|error| file.blame(&error))?;
+        }
+        settings.extend(self.settings.iter().cloned());
+        Ok(Self { is_json: self.is_json, settings })
+    }
+
+    fn train(&self, flags: &arguments::Train) -> Outcome {
+        self.with_model_shape(flags.model.as_ref())?.on(&flags.input, |model| {
+            let training = plans::train(model)?;
+            Ok(self.either(&training.report, tables::plans::plan(&training.plan)))
+        })
     }
 
     fn with_settings(&self, model: Model) -> Outcome<Model> {

@@ -10,6 +10,7 @@ use sim_base::error::{Error, Result};
 use sim_view::edit::Edit;
 use sim_view::messages::Reply;
 use sim_view::shown::Shown;
+use sim_view::tabs::View;
 use std::sync::Arc;
 
 /// A pasted text can bring any number at once, and About has the rest.
@@ -94,6 +95,10 @@ impl App {
                     _ => "a pasted log".to_owned(),
                 };
                 self.replay(JobLog { name, bytes, columns: Default::default() });
+            }
+            (Reply::ModelShape(edit), _) => {
+                self.edit(edit);
+                self.view.open_view(View::Training);
             }
             (Reply::Refused(error), kind) => self.report_refusal(error, kind),
             _ => {}

@@ -7,7 +7,7 @@
 macro_rules! named_enum {
     (
         $(#[$meta:meta])*
-        $name:ident, $what:literal { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }
+        $name:ident, $what:literal { $($(#[$variant_meta:meta])* $variant:ident = $text:literal $(| $alias:literal)*,)+ }
     ) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $(#[$meta])*
@@ -28,9 +28,9 @@ macro_rules! named_enum {
 
             fn from_str(text: &str) -> $crate::error::Result<Self> {
                 let plain = text.trim().to_lowercase().replace(['_', ' '], "-");
-                match Self::ALL.iter().find(|value| value.name() == plain) {
-                    Some(&value) => Ok(value),
-                    None => Err($crate::error::Error::unknown($what, text, [$($text,)+])),
+                match plain.as_str() {
+                    $($text $(| $alias)* => Ok(Self::$variant),)+
+                    _ => Err($crate::error::Error::unknown($what, text, [$($text, $($alias,)*)+])),
                 }
             }
         }
@@ -54,7 +54,7 @@ macro_rules! named_enum {
             }
         }
 
-        $crate::schema_of!($name, { "type": "string", "enum": [$($text),+] });
+        $crate::schema_of!($name, { "type": "string", "enum": [$($text $(, $alias)*),+] });
     };
 }
 

@@ -5,7 +5,7 @@ use sim_analysis::model::Model;
 use sim_base::error::Result;
 use sim_base::terms::formats::Format;
 use sim_formats::export::{self, Source};
-use sim_formats::import::{self, decode, nccl_log, trace};
+use sim_formats::import::{self, decode, model_config, nccl_log, trace};
 
 /// A scenario, a share link or a fabric file, and what to make of it.
 #[derive(Debug, Clone, Copy, Default)]
@@ -28,6 +28,15 @@ pub fn with_settings(model: Model, settings: &[(String, String)]) -> Result<Mode
         return Ok(model);
     }
     edit::override_keys(&model, settings)
+}
+
+/// The keys of `[training]` that give the shape in a Hugging Face `config.json`, as `with_settings` takes them.
+pub fn model_shape(config_json: &[u8]) -> Result<Vec<(String, String)>> {
+    model_config::read(&decode::text(config_json)?)
+}
+
+pub(crate) fn is_model_config(bytes: &[u8]) -> bool {
+    decode::text(bytes).is_ok_and(|text| model_config::recognises(&text))
 }
 
 pub fn export(model: &Model, format: Format) -> Result<String> {

@@ -157,11 +157,14 @@ impl Session {
         Ok(Reply::Shown(Box::new(shown)))
     }
 
-    /// A log is handed back, since it needs the cluster that is open and must not replace it.
+    /// A log or a model's shape is handed back, since it needs the cluster that is open and must not replace it.
     fn open_file(&mut self, bytes: Arc<[u8]>, file_name: &str, choice: Option<&str>) -> Result<Reply> {
         let opened = import::open_choice(&bytes, file_name, choice).and_then(|text| self.show(&text));
         if opened.is_ok() {
             return opened;
+        }
+        if files::is_model_config(&bytes) {
+            return Ok(Reply::ModelShape(Edit::SetAll(files::model_shape(&bytes)?)));
         }
         match files::kind_of_log(&bytes) {
             Some(files::Log::NcclTests) => Ok(Reply::Log(bytes)),

@@ -53,6 +53,7 @@ mod together;
 mod topologies;
 mod traffic;
 mod transfer_engine;
+mod transformers;
 mod up_down;
 mod walkthroughs;
 mod weaknesses;

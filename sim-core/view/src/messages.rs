@@ -143,6 +143,8 @@ pub enum Reply {
     Log(Arc<[u8]>),
     /// What was opened is a job log.
     JobLog(Arc<[u8]>),
+    /// What was opened is a model's `config.json`. This edit gives the open scenario its shape.
+    ModelShape(Edit),
     Selected(Option<Box<Selected>>),
     Route(Routed),
     Picture(Box<Picture>),

@@ -223,10 +223,20 @@ impl IdleKeys<'_> {
         if lacks_pipeline && training.virtual_stages.unwrap_or(1) > 1 {
             self.report(&["training"], &["virtual_stages"], "without a `pipeline_parallel` above 1");
         }
-        let Some(kv_heads) = training.kv_heads else { return };
         let Ok(transformer) = Transformer::new(training) else { return };
-        if kv_heads > transformer.heads {
-            self.report(&["training"], &["kv_heads"], &format!("beyond the {} heads", transformer.heads));
+        if transformer.latent.is_some() {
+            self.report(&["training"], &["kv_heads"], "under latent attention");
+        } else {
+            self.report(&["training"], &["rotary_size"], "without a `kv_latent`");
+            if training.kv_heads.is_some_and(|kv_heads| kv_heads > transformer.heads) {
+                self.report(&["training"], &["kv_heads"], &format!("beyond the {} heads", transformer.heads));
+            }
+        }
+        if transformer.window.is_none() {
+            self.report(&["training"], &["full_attention_every"], "without a `sliding_window`");
+        }
+        if transformer.dense_layers == 0 {
+            self.report(&["training"], &["dense_ffn"], "without `dense_layers`");
         }
     }
 }

@@ -9,6 +9,7 @@ mod graph;
 mod graphml;
 mod ibnetdiscover;
 mod inventory;
+pub mod model_config;
 pub mod nccl_log;
 mod reader;
 mod scenario;
@@ -29,6 +30,7 @@ const READERS: &[Reader] = &[
     Reader { name: "Slurm's topology.yaml", recognises: slurm::yaml::recognises, read: slurm::yaml::read },
     Reader { name: "Slurm's topology.conf", recognises: slurm::conf::recognises, read: slurm::conf::read },
     Reader { name: "`ibnetdiscover` output", recognises: ibnetdiscover::recognises, read: ibnetdiscover::read },
+    Reader { name: "a model's config.json", recognises: model_config::recognises, read: refuse_model_config },
     Reader { name: "scenario", recognises: scenario::recognises, read: scenario::read },
     Reader { name: "nccl-tests log", recognises: nccl_log::recognises, read: refuse_nccl_log },
     Reader { name: "cable list", recognises: cable_list::recognises, read: cable_list::read },
@@ -87,6 +89,10 @@ fn read(file: &File) -> Result<Contents> {
 
 fn refuse_nccl_log(_: &File) -> Result<Contents> {
     Err(Error::new("this is an nccl-tests log, not a cluster: give it to `fabricscope nccl-log`"))
+}
+
+fn refuse_model_config(_: &File) -> Result<Contents> {
+    Err(Error::new("this is a model's config.json, not a cluster: give it to `fabricscope train --model`"))
 }
 
 fn refuse_job_log(_: &File) -> Result<Contents> {

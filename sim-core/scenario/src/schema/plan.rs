@@ -24,9 +24,9 @@ named_enum! {
 named_enum! {
     /// The bits that each stored value takes.
     Precision, "precision" {
-        Bits16 = "16-bit",
-        Bits8 = "8-bit",
-        Bits4 = "4-bit",
+        Bits16 = "16-bit" | "bf16",
+        Bits8 = "8-bit" | "fp8",
+        Bits4 = "4-bit" | "fp4",
     }
 }
 
@@ -70,12 +70,34 @@ pub struct Training {
     pub heads: Option<u32>,
     /// The number of key and value heads.
     pub kv_heads: Option<u32>,
+    /// The width of one head. The default is the hidden size over the heads.
+    pub head_size: Option<u32>,
+    /// The width of one head's values, if it differs from `head_size`.
+    pub value_head_size: Option<u32>,
+    /// Under latent attention (MLA): the width that keys and values are compressed to. 0 is ordinary attention.
+    pub kv_latent: Option<u32>,
+    /// The width that queries are compressed to. 0 leaves them whole.
+    pub query_latent: Option<u32>,
+    /// Under latent attention: what each query and key has beyond `head_size`, to carry its position.
+    pub rotary_size: Option<u32>,
+    /// The most tokens that a token attends to. 0 is no limit.
+    pub sliding_window: Option<u32>,
+    /// One layer in so many has no sliding window. With 0, all have it.
+    pub full_attention_every: Option<u32>,
+    /// Whether the output layer uses the weights of the input embedding.
+    pub tied_embeddings: Option<bool>,
     /// The size of the vocabulary.
     pub vocab: Option<u32>,
     /// Experts per layer. A dense model has 1.
     pub experts: Option<u32>,
     /// The experts that each token is routed to.
     pub experts_per_token: Option<u32>,
+    /// Further experts of each layer, which every token meets.
+    pub shared_experts: Option<u32>,
+    /// So many of the first layers have one feed-forward block in place of experts.
+    pub dense_layers: Option<u32>,
+    /// The inner width of that block. The default is that of all the experts that a token meets.
+    pub dense_ffn: Option<u32>,
     /// Tokens per sequence.
     pub sequence: Option<u32>,
     /// Sequences per optimizer step.

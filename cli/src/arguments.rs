@@ -157,6 +157,9 @@ pub struct Train {
     /// A Hugging Face config.json, whose shape replaces that of the scenario's model.
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// Also write the step's timeline to this new file, as Chrome trace JSON.
+    #[arg(long, value_name = "FILE")]
+    pub trace_out: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::usual_sizes;
+use sim_engine::executor::Executor;
 use sim_engine::{
     Model, collectives, commands, fabric_report, files, jobs, losses, packets, plans, route, still, traffic,
 };
@@ -120,10 +121,16 @@ impl Run {
     }
 
     fn train(&self, flags: &arguments::Train) -> Outcome {
-        self.with_model_shape(flags.model.as_ref())?.on(&flags.input, |model| {
-            let training = plans::train(model)?;
-            Ok(self.either(&training.report, tables::plans::plan(&training.plan)))
-        })
+        let run = self.with_model_shape(flags.model.as_ref())?;
+        let model = run.open(&flags.input)?;
+        warn_of_assumptions(&model);
+        let cores = AllCores::new();
+        let step = plans::PlayedStep::new(&model, &|share| cores.progress(share));
+        let step = step.map_err(|error| run.blame(Some(&flags.input), error))?;
+        if let Some(path) = &flags.trace_out {
+            input::write_new(path, &step.trace())?;
+        }
+        Ok(self.either(&step.report(&model), tables::plans::plan(&step.plan(&model))))
     }
 
     fn with_settings(&self, model: Model) -> Outcome<Model> {

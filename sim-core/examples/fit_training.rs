@@ -1,70 +1,131 @@
 //! Fits the kernels' constants to the published step times, and again with each source left out.
 //!
-//! Run it in `sim-core/`. It rewrites `data/measured/training-left-out.toml`, and prints the constants for
+//! Playing every step for each trial would take hours. So the logarithm of each time is taken to be linear in the
+//! logarithms of the constants, that is fitted, and the steps are played again at the result, a few times over.
+//!
+//! Run it in `sim-core/`. It rewrites `data/measured/training-errors.toml`, and prints the constants for
 //! `data/kernels.toml`. With `--table` it prints the table of `docs/accuracy.md` instead.
 
 mod fitting;
 
-use sim_analysis::training::published::PublishedRun;
-use sim_analysis::training::{KERNELS, Kernels};
+use sim_analysis::training::published::{self, PublishedRun};
+use sim_analysis::training::{Extent, KERNELS, Kernels};
+use sim_base::error::Result;
 use sim_engine::plans::accuracy;
 
-const LEFT_OUT_PATH: &str = "data/measured/training-left-out.toml";
-const LEFT_OUT_HEADER: &str =
-    "# Each run's error with its source left out of the fit, written by the `fit_training` example.\n";
+const ERRORS_PATH: &str = "data/measured/training-errors.toml";
+const ERRORS_HEADER: &str =
+    "# Each run's error, also with its source left out of the fit, written by the `fit_training` example.\n";
 
-/// A run that is off by this share adds 1 to the misfit.
-const TOLERATED_ERROR: f64 = 0.03;
+/// Up to this error a run counts by its square. Beyond it, it counts ever less, so that no odd run moves the fit.
+const TOLERATED_ERROR: f64 = 0.07;
 /// How firmly each constant is held to its start.
 const PULL_TO_START: f64 = 5.0;
+const ROUNDS: usize = 3;
+/// A constant's logarithm is moved by so much to find its effect.
+const NUDGE: f64 = 0.05;
 
-/// A key of `data/kernels.toml` that is fitted, and the range that is plausible for it.
+/// A key of `data/kernels.toml` that is fitted, with its minimum, start and maximum.
 struct Constant {
     key: &'static str,
     field: fn(&mut Kernels) -> &mut f64,
-    min: f64,
-    start: f64,
-    max: f64,
+    range: [f64; 3],
 }
 
-const CONSTANTS: [Constant; 6] = [
-    Constant { key: "a100_efficiency", field: |k| &mut k.a100_efficiency, min: 0.5, start: 0.75, max: 0.95 },
-    Constant { key: "hopper_efficiency", field: |k| &mut k.hopper_efficiency, min: 0.5, start: 0.75, max: 0.95 },
-    Constant { key: "attention_efficiency", field: |k| &mut k.attention_efficiency, min: 0.4, start: 0.7, max: 1.0 },
-    Constant { key: "memory_efficiency", field: |k| &mut k.memory_efficiency, min: 0.6, start: 0.8, max: 0.95 },
-    Constant { key: "kernel_us", field: |k| &mut k.kernel_us, min: 2.0, start: 10.0, max: 30.0 },
-    Constant { key: "hidden_share", field: |k| &mut k.hidden_share, min: 0.3, start: 0.7, max: 0.95 },
+macro_rules! constant {
+    ($field:ident, $range:expr) => {
+        Constant { key: stringify!($field), field: |kernels| &mut kernels.$field, range: $range }
+    };
+}
+
+const CONSTANTS: [Constant; 15] = [
+    constant!(a100_efficiency, [0.5, 0.78, 0.95]),
+    constant!(hopper_efficiency, [0.5, 0.72, 0.95]),
+    constant!(blackwell_efficiency, [0.5, 0.7, 0.95]),
+    constant!(instinct_efficiency, [0.35, 0.55, 0.9]),
+    constant!(fp8_efficiency, [0.6, 0.85, 1.0]),
+    constant!(grouped_efficiency, [0.5, 0.85, 1.0]),
+    constant!(attention_efficiency, [0.4, 0.7, 1.0]),
+    constant!(memory_efficiency, [0.6, 0.8, 0.95]),
+    constant!(kernel_us, [2.0, 8.0, 30.0]),
+    constant!(tensor_overlap_share, [0.3, 0.7, 0.95]),
+    constant!(communication_sm_share, [0.05, 0.15, 0.25]),
+    constant!(host_layer_us, [150.0, 750.0, 2000.0]),
+    constant!(host_routing_us, [500.0, 2000.0, 6000.0]),
+    constant!(host_expert_us, [10.0, 60.0, 200.0]),
+    constant!(routing_stall_us, [50.0, 400.0, 3000.0]),
 ];
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// The logarithm of one run's predicted time over its published one, near some values of the constants.
+struct Tangent {
+    log_ratio: f64,
+    /// By constant.
+    slopes: Vec<f64>,
+}
+
+fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
     if std::env::args().any(|argument| argument == "--table") {
         println!("{}", accuracy::markdown()?);
         return Ok(());
     }
-    let published = PublishedRun::all()?;
-    let all_runs: Vec<&PublishedRun> = published.iter().collect();
-    for (constant, value) in CONSTANTS.iter().zip(fit(&all_runs)) {
-        println!("{} = {value:.3}", constant.key);
+    let runs: Vec<PublishedRun> = published::records().iter().map(PublishedRun::new).collect::<Result<_>>()?;
+    let fitted = fit(&runs.iter().collect::<Vec<_>>())?;
+    for (constant, value) in CONSTANTS.iter().zip(&fitted) {
+        println!("{} = {value}", constant.key);
     }
 
-    let mut text = LEFT_OUT_HEADER.to_owned();
-    for run in &published {
-        let other_runs: Vec<&PublishedRun> = published.iter().filter(|other| other.source != run.source).collect();
-        let kernels = kernels_with(&fit(&other_runs));
-        text += &format!("\"{}\" = {:.4}\n", run.name, run.error(&kernels));
+    let mut text = ERRORS_HEADER.to_owned();
+    for of_source in runs.chunk_by(|a, b| a.record.source == b.record.source) {
+        let source = &of_source[0].record.source;
+        let others: Vec<&PublishedRun> = runs.iter().filter(|run| run.record.source != *source).collect();
+        let without_source = fit(&others)?;
+        for run in of_source {
+            let error_with = |values: &[f64]| run.ratio(&kernels_with(values), Extent::Ample).map(|ratio| ratio - 1.0);
+            text += &format!(
+                "\"{}\" = {{ fitted = {:.4}, left_out = {:.4}, has_experts = {} }}\n",
+                run.record.name,
+                error_with(&fitted)?,
+                error_with(&without_source)?,
+                run.transformer.experts > 1,
+            );
+        }
     }
-    std::fs::write(LEFT_OUT_PATH, text)?;
+    std::fs::write(ERRORS_PATH, text)?;
     Ok(())
 }
 
-/// The values of `CONSTANTS` that match these runs best.
-fn fit(runs: &[&PublishedRun]) -> Vec<f64> {
-    let ranges = CONSTANTS.map(|constant| [constant.min, constant.start, constant.max]);
-    fitting::descend(&ranges, PULL_TO_START, |values| misfit(runs, &kernels_with(values)))
+/// The values of `CONSTANTS` that match these runs best, to three decimals.
+fn fit(runs: &[&PublishedRun]) -> Result<Vec<f64>> {
+    let ranges = CONSTANTS.map(|constant| constant.range);
+    let mut values: Vec<f64> = ranges.iter().map(|&[_, start, _]| start).collect();
+    for _ in 0..ROUNDS {
+        let tangents: Vec<Tangent> = runs.iter().map(|run| Tangent::new(run, &values)).collect::<Result<_>>()?;
+        values = fitting::descend(&ranges, PULL_TO_START, |trial| {
+            let moves: Vec<f64> = trial.iter().zip(&values).map(|(trial, value)| (trial / value).ln()).collect();
+            tangents.iter().map(|tangent| tangent.misfit(&moves)).sum()
+        });
+    }
+    Ok(values.into_iter().map(|value| (1000.0 * value).round() / 1000.0).collect())
 }
 
-fn misfit(runs: &[&PublishedRun], kernels: &Kernels) -> f64 {
-    runs.iter().map(|run| (run.error(kernels) / TOLERATED_ERROR).powi(2)).sum()
+impl Tangent {
+    fn new(run: &PublishedRun, values: &[f64]) -> Result<Self> {
+        let log_ratio_with = |values: &[f64]| run.ratio(&kernels_with(values), Extent::Brief).map(f64::ln);
+        let log_ratio = log_ratio_with(values)?;
+        let mut slopes = Vec::new();
+        for index in 0..values.len() {
+            let mut nudged = values.to_vec();
+            nudged[index] *= (-NUDGE).exp();
+            slopes.push((log_ratio - log_ratio_with(&nudged)?) / NUDGE);
+        }
+        Ok(Self { log_ratio, slopes })
+    }
+
+    /// `moves` are those of the constants' logarithms.
+    fn misfit(&self, moves: &[f64]) -> f64 {
+        let change: f64 = self.slopes.iter().zip(moves).map(|(slope, moved)| slope * moved).sum();
+        ((self.log_ratio + change) / TOLERATED_ERROR).powi(2).ln_1p()
+    }
 }
 
 fn kernels_with(values: &[f64]) -> Kernels {

@@ -128,7 +128,7 @@ impl Cluster {
 
     /// A step of the scenario's `[training]`, and a better layout if there is one.
     pub fn train(&self) -> Result<TrainingReport, Error> {
-        Ok(plans::train(&self.0)?.report)
+        plans::train(&self.0)
     }
 
     /// The figures of `training`, `inference`, `reliability` or `costs`.

@@ -42,6 +42,7 @@ fn uncovered(app: App, view: View) -> AnyView {
         View::AddJobs => jobs::add(app),
         View::JobLog => jobs::log(app),
         View::Training => plan::topic(app, Topic::Training),
+        View::Timeline => plan::timeline(app),
         View::Inference => plan::topic(app, Topic::Inference),
         View::Reliability => plan::topic(app, Topic::Reliability),
         View::Costs => plan::topic(app, Topic::Costs),

@@ -11,9 +11,10 @@ pub fn plan(plan: &Plan) -> String {
     for part in &plan.split {
         split += &format!("{}: {}\n", part.label, part.time);
     }
+    let memory: String = plan.memory.iter().map(|part| format!("{}: {}\n", part.label, part.size)).collect();
     let notes: String = plan.notes.iter().map(|note| format!("{note}\n")).collect();
 
-    let mut paragraphs = vec![printable(&plan.sentence) + "\n", figure_table(&plan.figures), split];
+    let mut paragraphs = vec![printable(&plan.sentence) + "\n", figure_table(&plan.figures), split, memory];
     for table in &plan.tables {
         paragraphs.push(wide(table.lines()));
     }

@@ -401,6 +401,7 @@ fn check_layout_counts(given: &Training) -> Result<()> {
     count("pipeline_parallel", given.pipeline_parallel)?;
     count("data_parallel", given.data_parallel)?;
     count("expert_parallel", given.expert_parallel)?;
+    count("expert_tensor_parallel", given.expert_tensor_parallel)?;
     count("virtual_stages", given.virtual_stages)?;
     Ok(())
 }

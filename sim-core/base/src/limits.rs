@@ -28,6 +28,7 @@ pub const PACKET_HOPS: Limit = Limit { max: 100_000_000, what: "packet hops" };
 pub const PACKET_ROUTES: Limit = Limit { max: 1_100_000, what: "routes for packets" };
 pub const PACKET_MESSAGES: Limit = Limit { max: 600_000, what: "messages played as packets" };
 pub const PACKET_ROUTING_STEPS: Limit = Limit { max: 250_000_000, what: "steps to route packets" };
+pub const PASSES: Limit = Limit { max: 200_000, what: "passes in the timeline of a training step" };
 pub const VIRTUAL_CHANNELS: Limit = Limit { max: 16, what: "virtual channels" };
 
 impl Limit {

@@ -130,7 +130,7 @@ pub fn answer(call: &str, files: Files) -> Result<String> {
             let model = opener.model_for(log.as_ref())?;
             json(commands::compare_schedules(&model, log, what, &InTurn)?)
         }
-        Command::Train {} => json(plans::train(&opener.model()?)?.report),
+        Command::Train {} => json(plans::train(&opener.model()?)?),
         Command::Plan { topic } => json(plans::plan(&opener.model()?, topic)?.report()),
         Command::Sweep { key, values, figure } => {
             let values: Vec<String> = values.iter().map(as_typed).collect();

@@ -3,11 +3,13 @@
 use crate::executor::Sliced;
 use crate::fabric_report::{self, Outline};
 use crate::jobs::{self, Player};
+use crate::plans::PlayedStep;
 use crate::{collectives, edit, files, inspect, layout, lesson, losses, plans, route, shown, traffic, validation};
 use crate::{comparison, inside, lesson_restart, packets};
 use sim_analysis::model::Model;
 use sim_base::error::{Error, Result};
 use sim_base::ids::Part;
+use sim_base::units::Seconds;
 use sim_formats::import;
 use sim_scenario::link;
 use sim_view::edit::Edit;
@@ -15,6 +17,7 @@ use sim_view::lesson::Help;
 use sim_view::messages::{Reply, Request, Slice};
 use sim_view::packets::Study;
 use sim_view::picture::Picture;
+use sim_view::plans::Topic;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -30,6 +33,7 @@ struct OpenScenario {
     outline: Option<Outline>,
     player: Option<Player>,
     packets: Option<packets::Player>,
+    step: Option<PlayedStep>,
 }
 
 impl Session {
@@ -141,6 +145,13 @@ impl Session {
             }
             Request::Headings(log, columns) => Reply::Headings(jobs::headings(&log, &columns)?),
 
+            Request::Plan(Topic::Training) => Reply::Plan(self.play_step(progress, PlayedStep::plan)?),
+            Request::PlayStep => Reply::StepTimeline(self.play_step(progress, PlayedStep::timeline)?),
+            Request::StepTraffic([from, until]) => {
+                let stretch = Seconds(from)..Seconds(until);
+                Reply::Marked(self.play_step(progress, |step, model| step.traffic(model, &stretch))?)
+            }
+            Request::StepTrace => Reply::Text(self.play_step(progress, |step, _| step.trace())?),
             Request::Plan(topic) => Reply::Plan(plans::plan(self.model()?, topic)?),
             Request::TrainingAccuracy => Reply::Plan(plans::training_accuracy()?),
             Request::Sweep(sweep, slice) => Reply::Swept(plans::sweep_points(self.model()?, &sweep, &executor(slice))?),
@@ -228,11 +239,21 @@ impl Session {
         };
         Ok(ask(player, &open.model))
     }
+
+    /// The same for a training step.
+    fn play_step<T>(&mut self, progress: fn(f64), ask: impl FnOnce(&PlayedStep, &Model) -> T) -> Result<T> {
+        let open = self.scenario()?;
+        let step = match &mut open.step {
+            Some(step) => step,
+            empty => empty.insert(PlayedStep::new(&open.model, &progress)?),
+        };
+        Ok(ask(step, &open.model))
+    }
 }
 
 impl OpenScenario {
     fn new(model: Model) -> Self {
-        Self { model, picture: OnceCell::new(), outline: None, player: None, packets: None }
+        Self { model, picture: OnceCell::new(), outline: None, player: None, packets: None, step: None }
     }
 
     fn picture(&self) -> &Arc<Picture> {

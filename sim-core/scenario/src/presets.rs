@@ -38,6 +38,7 @@ pub const MACHINES: &[Preset] = &[
     preset!("super-node"),
     preset!("tpu-v4"),
     preset!("deepseek"),
+    preset!("deepseek-v3"),
     preset!("meta-24k"),
     preset!("frontier"),
     preset!("gpus-100k"),

@@ -3,7 +3,7 @@
 use super::resources::{between, gpu, nodes, slowest, to_nic};
 use super::*;
 use sim_analysis::collective::group::Group;
-use sim_analysis::training::{self, LayoutSearch};
+use sim_analysis::training::{self, Depth};
 use sim_engine::edit;
 use sim_fabric::flow::Demand;
 use sim_view::edit::Edit;
@@ -140,9 +140,8 @@ fn the_bisection_of_a_domain_loses_what_its_ports_do() {
 fn the_slowest_gpu_paces_a_training_step() {
     let compute = |edits: &str| {
         let layout = "[training]; tensor_parallel = 8; data_parallel = 1";
-        let run =
-            training::run(&nodes(&format!("{DGX}; {layout}; [edits]; {edits}")), LayoutSearch::IfUnnamed).unwrap();
-        run.step.compute.0
+        let run = training::run(&nodes(&format!("{DGX}; {layout}; [edits]; {edits}")), Depth::Step).unwrap();
+        run.timeline.step.compute.0
     };
     assert_close(compute("change.'node1/gpu5'.speed = 0.5"), 2.0 * compute(""));
     // The layout leaves the second node idle.

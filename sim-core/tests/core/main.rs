@@ -52,6 +52,8 @@ mod syntax;
 mod together;
 mod topologies;
 mod traffic;
+mod training;
+mod training_timeline;
 mod transfer_engine;
 mod transformers;
 mod up_down;

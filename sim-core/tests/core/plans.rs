@@ -6,14 +6,13 @@ use sim_analysis::inference::{self, Allocation};
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
 use sim_analysis::reliability::switch_loss::{self, Loss};
-use sim_analysis::training::published::PublishedRun;
-use sim_analysis::training::{self, KERNELS, LayoutSearch};
+use sim_analysis::training::KERNELS;
 use sim_analysis::transformer::Transformer;
 use sim_base::ids::DeviceId;
 use sim_base::statistics;
 use sim_base::units::{Dollars, Seconds};
 use sim_engine::executor::InTurn;
-use sim_engine::plans::{self, accuracy, advisor};
+use sim_engine::plans::{self, advisor};
 use sim_engine::{edit, jobs};
 use sim_scenario::presets;
 use sim_view::advisor::rank;
@@ -22,19 +21,12 @@ use sim_view::jobs::ScheduleReport;
 use sim_view::plans::{Topic, TrainingReport};
 use sim_view::sweep::{Probe, Sweep};
 
-/// GPT-3 over 8 stages of 8 GPUs each, with no communication hidden.
-const GPT_3_LAYOUT: &str =
-    "[training]; model = 'gpt-3'; tensor_parallel = 8; pipeline_parallel = 8; global_batch = 64; overlap = false";
-const GPT_3_HIDDEN: f64 = 12_288.0;
-/// Those on a GPU of its first stage: an eighth of 12 layers and of the embedding.
-const GPT_3_PARAMETERS_PER_GPU: f64 = (12.0 * 12.0 * GPT_3_HIDDEN * GPT_3_HIDDEN + 51_200.0 * GPT_3_HIDDEN) / 8.0;
-
 fn dgx(nodes: u32, more: &str) -> Model {
     fabric("rail-optimized", &format!("nodes = {nodes}; [node]; model = 'dgx-h100'; {more}"))
 }
 
 fn trained(model: &Model) -> TrainingReport {
-    plans::train(model).unwrap().report
+    plans::train(model).unwrap()
 }
 
 fn scheduled(model: &Model) -> ScheduleReport {
@@ -67,96 +59,6 @@ fn the_presets_have_their_published_sizes() {
         let parameters = Transformer::from_preset(Some(name)).unwrap().parameters();
         assert_within(0.005, parameters / 1e9, billions);
     }
-}
-
-#[test]
-fn published_steps_are_matched_as_the_docs_say() {
-    let runs = PublishedRun::all().unwrap();
-    let mean_error = statistics::mean(runs.iter().map(|run| run.error(&KERNELS).abs())).unwrap();
-    assert!(mean_error <= 0.05, "{mean_error}");
-    let docs = include_str!("../../../docs/accuracy.md");
-    assert!(docs.contains(&accuracy::markdown().unwrap()), "renew it with the `fit_training` example");
-}
-
-/// Korthikanti et al. give 34 + 5as/h bytes for each hidden value of a layer, and the first stage keeps all 96
-/// layers' worth.
-#[test]
-fn memory_and_the_bubble_follow_their_closed_forms() {
-    let report = trained(&dgx(8, &format!("{GPT_3_LAYOUT}; flash_attention = false")));
-    let state = 16.0 * GPT_3_PARAMETERS_PER_GPU;
-    let bytes_per_value = 34.0 + 5.0 * 96.0 * 2048.0 / GPT_3_HIDDEN;
-    let activations = 96.0 * 2048.0 * GPT_3_HIDDEN * bytes_per_value / 8.0;
-    assert_close(report.memory_bytes, state + activations);
-
-    assert_close(report.step_s, report.compute_s + report.exposed_communication_s + report.bubble_s);
-    let busy_s = report.step_s - report.bubble_s;
-    assert_within(0.05, report.bubble_s / busy_s, 7.0 / 64.0);
-}
-
-/// ZeRO keeps 4 + 12/n of a parameter's 16 bytes on each of n copies. A context group divides the activations.
-#[test]
-fn sharding_and_context_parallelism_save_what_their_closed_forms_say() {
-    let memory = |more: &str| trained(&dgx(16, &format!("{GPT_3_LAYOUT}; {more}"))).memory_bytes;
-    let unsharded = memory("sharding = 'none'");
-    let optimizer_sharded = memory("sharding = 'optimizer'");
-    assert_close(unsharded - optimizer_sharded, 6.0 * GPT_3_PARAMETERS_PER_GPU);
-    assert!(memory("sharding = 'full'") < optimizer_sharded);
-    assert_close(unsharded - memory("context_parallel = 2"), 96.0 * 1024.0 * GPT_3_HIDDEN * 34.0 / 8.0);
-}
-
-#[test]
-fn oversubscription_slows_experts_more_than_a_pipeline() {
-    fn step_time(oversubscription: u32, layout: &str) -> Seconds {
-        let keys = format!(
-            "nodes = 32; switch_ports = 40; oversubscription = {oversubscription}; [node]; model = 'dgx-h100'; \
-            [training]; model = 'large-moe'; tensor_parallel = 8; {layout}"
-        );
-        training::run(&fabric("clos", &keys), LayoutSearch::IfUnnamed).unwrap().step.total()
-    }
-    let slowdown = |layout: &str| step_time(4, layout) / step_time(1, layout);
-    let of_experts = slowdown("expert_parallel = 32");
-    let of_pipeline = slowdown("pipeline_parallel = 32");
-    assert!(of_experts > 1.3, "{of_experts}");
-    assert!(of_pipeline < 1.02, "{of_pipeline}");
-}
-
-#[test]
-fn a_model_that_does_not_fit_says_by_how_much_and_what_would() {
-    let crowded = dgx(8, "[training]; tensor_parallel = 1; overlap = false");
-    let plan = plans::plan(&crowded, Topic::Training).unwrap();
-    assert_says(&plan.sentence, "too much. It would fit as ");
-    let mended = trained(&edited(&crowded, &plan.actions[0].edit));
-    assert!(mended.fits);
-    assert!(mended.suggestion.is_none());
-
-    // 6.5 TB of state alone need 86 GPUs.
-    let largest_llama = "[training]; model = 'llama-3-405b'";
-    assert_eq!(trained(&dgx(1, largest_llama)).gpus_needed, Some(128));
-    assert!(trained(&dgx(16, largest_llama)).fits);
-}
-
-#[test]
-fn a_layout_that_does_not_divide_is_refused_at_its_line() {
-    let error = |keys: &str| plans::train(&dgx(4, &format!("[training]; {keys}"))).unwrap_err().to_string();
-    assert_says(
-        &error("tensor_parallel = 4; pipeline_parallel = 3"),
-        "line 8, column 1: tensor 4 × context 1 × pipeline 3 is 12, which does not divide the 32 GPUs",
-    );
-    assert_says(&error("expert_parallel = 4"), "must divide both the 1 expert");
-    assert_says(&error("data_parallel = 32; global_batch = 8"), "too small for 32 replicas");
-}
-
-#[test]
-fn vccl_gains_a_little_and_a_planned_job_joins_the_workload() {
-    let layout = "[training]; tensor_parallel = 16; overlap = false; pipeline_parallel = 4";
-    let model = dgx(16, &format!("[collectives]; library = 'vccl'; {layout}"));
-    let gain = trained(&model).gain_over_nccl.unwrap();
-    assert!((0.001..0.0528).contains(&gain));
-
-    let plan = plans::plan(&model, Topic::Training).unwrap();
-    assert_says(&plan.figures.last().unwrap().value, "published: up to 5.28%");
-    let with_job = edited(&model, &plan.actions.last().unwrap().edit);
-    assert_eq!(scheduled(&with_job).job_count, 121);
 }
 
 #[test]

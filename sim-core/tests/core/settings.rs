@@ -2,7 +2,7 @@
 
 use crate::{assert_close, assert_says, fabric};
 use sim_analysis::model::Model;
-use sim_analysis::training::{self, Layout, LayoutSearch};
+use sim_analysis::training::{self, Depth, Layout};
 use sim_base::terms::collective::{Algorithm, Operation, usual_sizes};
 use sim_engine::{collectives, plans};
 use sim_scenario::schema::plan::{Recompute, Sharding};
@@ -14,7 +14,7 @@ fn cluster(more: &str) -> Model {
 
 fn searched_layout(keys: &str) -> Layout {
     let model = cluster(&format!("[training]; {keys}"));
-    training::run(&model, LayoutSearch::Always).unwrap().layout
+    training::run(&model, Depth::Diagnosis(&|_| {})).unwrap().layout
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn the_search_for_a_layout_keeps_the_keys_that_are_given() {
 #[test]
 fn a_suggestion_may_still_change_the_keys_of_a_named_layout() {
     let model = cluster("[training]; layers = 8; tensor_parallel = 8; recompute = 'full'");
-    let run = training::run(&model, LayoutSearch::Always).unwrap();
+    let run = training::run(&model, Depth::Diagnosis(&|_| {})).unwrap();
     assert_eq!(run.layout.recompute, Recompute::Full);
     assert_eq!(run.suggestion.unwrap().layout.recompute, Recompute::None);
 }

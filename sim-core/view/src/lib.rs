@@ -31,5 +31,6 @@ pub mod snippets;
 pub mod sweep;
 pub mod syntax;
 pub mod tabs;
+pub mod timeline;
 pub mod traffic;
 pub mod trouble;

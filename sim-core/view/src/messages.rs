@@ -8,13 +8,14 @@ use crate::figure::Figure;
 use crate::inspection::Selected;
 use crate::jobs::{Comparison, Entry, Gantt, Headings, Moment, Workload};
 use crate::packets::{self, PacketFrame, PlayedPackets};
-use crate::picture::{Orientation, Picture};
+use crate::picture::{Marked, Orientation, Picture};
 use crate::plans::{Plan, Topic};
 use crate::route::Routed;
 use crate::scene::chart::Chart;
 use crate::scene::inside::InsideLoad;
 use crate::shown::Shown;
 use crate::sweep::{self, Sweep};
+use crate::timeline::StepTimeline;
 use crate::traffic::Loaded;
 use crate::{advisor, compare, lesson};
 use serde::{Deserialize, Serialize};
@@ -123,6 +124,11 @@ pub enum Request {
     Headings(Arc<[u8]>, Columns),
 
     Plan(Topic),
+    /// Plays a training step, and keeps what the next two need.
+    PlayStep,
+    /// What the step sends from one time to another, in seconds.
+    StepTraffic([f64; 2]),
+    StepTrace,
     TrainingAccuracy,
     Sweep(Sweep, Slice),
     /// The buyer's figures of the scenarios with these texts.
@@ -185,6 +191,8 @@ pub enum Reply {
     Headings(Headings),
 
     Plan(Plan),
+    StepTimeline(StepTimeline),
+    Marked(Marked),
     Swept(Vec<sweep::Point>),
     Overviews(Vec<Vec<Figure>>),
     Comparison(compare::ScenarioComparison),

@@ -82,6 +82,7 @@ tabs! {
     }
     Plan = "plan", "Plan" {
         Training = "training", "Training";
+        Timeline = "timeline", "Timeline";
         Inference = "inference", "Inference";
         Reliability = "reliability", "Reliability";
         Costs = "costs", "Power and cost";

@@ -4,10 +4,11 @@ use super::menu::menu;
 use crate::app::App;
 use crate::charts::chart;
 use crate::panels::widgets::{
-    action, actions, answered, columns, figure_list, plain_table, prose, quiet, sentence, split, stack,
+    action, actions, answered, columns, divided_bar, figure_list, plain_table, prose, quiet, sentence, split, stack,
 };
 use crate::results::expecting;
 use leptos::prelude::*;
+use sim_base::units::Volume;
 use sim_view::messages::{Reply, Request};
 use sim_view::plans::{Action, Colouring, Plan, Topic};
 use sim_view::tabs::View;
@@ -51,14 +52,19 @@ fn action_row(app: App, plan: &Plan) -> AnyView {
 
 fn split_and_controls(app: App, plan: &Plan) -> AnyView {
     let parts: Vec<(&str, f64)> = plan.split.iter().map(|part| (part.label.as_str(), part.time.0)).collect();
-    let mut items = vec![split(&parts), action_row(app, plan)];
+    let sizes: Vec<(&str, f64)> = plan.memory.iter().map(|part| (part.label.as_str(), part.size.0)).collect();
+    let mut items = vec![split(&parts)];
+    if !sizes.is_empty() {
+        items.push(divided_bar(&sizes, |bytes| Volume(bytes).to_string()));
+    }
+    items.push(action_row(app, plan));
     if !plan.groups.is_empty() {
         items.push(colouring_menu(app, plan.groups.clone()));
     }
     prose(items)
 }
 
-fn action_button(app: App, Action { label, edit, then_show }: Action) -> AnyView {
+pub(super) fn action_button(app: App, Action { label, edit, then_show }: Action) -> AnyView {
     action(label, move || {
         app.edit(edit.clone());
         match then_show {

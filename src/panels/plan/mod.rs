@@ -5,11 +5,13 @@ mod answer;
 mod menu;
 mod small_and_large;
 mod sweep;
+mod timeline;
 
 pub use advisor::advisor;
 pub use answer::{accuracy, answer, show_plan, topic};
 pub use small_and_large::small_and_large;
 pub use sweep::sweep;
+pub use timeline::timeline;
 
 use super::widgets::{fields, set_key};
 use crate::app::App;

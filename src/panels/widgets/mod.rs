@@ -15,4 +15,4 @@ pub use forms::{LOCKED, fields, input, sections, set_key};
 pub use layout::{actions, columns, on_resize, prose, quiet, sentence, stack, with_code};
 pub use messages::{CROSS, Refusal, error_in_place, message_box};
 pub use players::{beside, on_sight, play_button, symbol_button};
-pub use results::{answered, cells, figure, figure_list, no_result, plain_table, split, table};
+pub use results::{answered, cells, divided_bar, figure, figure_list, no_result, plain_table, split, table};

@@ -128,15 +128,20 @@ pub fn plain_table(rows: Vec<Vec<String>>) -> AnyView {
 
 /// A bar divided among named durations, in seconds.
 pub fn split(parts: &[(&str, f64)]) -> AnyView {
-    let total_seconds: f64 = parts.iter().map(|(_, seconds)| seconds).sum();
+    divided_bar(parts, |seconds| Seconds(seconds).to_string())
+}
+
+/// A bar divided among named amounts. `with_unit` writes one of them.
+pub fn divided_bar(parts: &[(&str, f64)], with_unit: fn(f64) -> String) -> AnyView {
+    let total: f64 = parts.iter().map(|(_, amount)| amount).sum();
     let mut segments = Vec::new();
     let mut legend = Vec::new();
-    for (index, &(name, seconds)) in parts.iter().enumerate() {
+    for (index, &(name, amount)) in parts.iter().enumerate() {
         let colour = theme::category(SPLIT_COLOURS[index % SPLIT_COLOURS.len()]).to_string();
-        let share = seconds / total_seconds.max(f64::MIN_POSITIVE);
+        let share = amount / total.max(f64::MIN_POSITIVE);
         let segment_style = format!("flex:{share};background:{colour}");
         segments.push(view! { <i style=segment_style></i> });
-        let label = format!("{name} {}", Seconds(seconds));
+        let label = format!("{name} {}", with_unit(amount));
         legend.push(view! { <li><i style:background=colour></i>{label}</li> });
     }
     view! {

@@ -95,7 +95,8 @@ impl Plan {
         Ok(Self::of_timer(model, profile, &timer, size))
     }
 
-    fn of_timer(model: &Model, profile: &Profile, timer: &Timer, size: Bytes) -> Self {
+    /// The timer must have kept the bytes on its links.
+    pub(crate) fn of_timer(model: &Model, profile: &Profile, timer: &Timer, size: Bytes) -> Self {
         let chosen = timer.choose(profile, size);
         let cost = chosen.cost(0);
         let resources = model.resources();

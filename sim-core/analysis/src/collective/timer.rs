@@ -85,6 +85,11 @@ impl Timer {
         Self::in_detail(Detail::OwnSeed, model, profile, groups, op, algorithm)
     }
 
+    /// With the library's choice of algorithm, for making a `Plan` of any size.
+    pub(crate) fn with_link_bytes(model: &Model, profile: &Profile, groups: &[Group], op: Operation) -> Result<Self> {
+        Self::in_detail(Detail::LinkBytes, model, profile, groups, op, Algorithm::Auto)
+    }
+
     pub(super) fn in_detail(
         detail: Detail,
         model: &Model,

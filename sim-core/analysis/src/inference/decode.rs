@@ -2,7 +2,7 @@
 
 use super::{DEFAULT_BATCH, DEFAULT_CONTEXT, DEFAULT_PRECISION};
 use crate::training::KERNELS;
-use crate::training::compute::{GEMM_PASSES, Roofline};
+use crate::training::kernels::Roofline;
 use crate::training::layout::BYTES_PER_VALUE;
 use crate::transformer::Transformer;
 use sim_base::units::{Seconds, Volume};
@@ -53,7 +53,7 @@ impl<'a> Decode<'a> {
         let speed_up = gpu.peak(self.precision) / gpu.peak(Precision::Bits16);
         let weights_read = self.transformer.multiplied_parameters(self.active_experts()) * value_size(self.precision);
         let memory_time = (weights_read + self.kv_cache()) / roofline.memory_bandwidth;
-        let forward_pass = self.batch * self.transformer.training_flop_per_token() / GEMM_PASSES;
+        let forward_pass = self.batch * self.transformer.training_flop_per_token() / 3.0;
         memory_time.max(forward_pass / (roofline.gemm_rate * speed_up))
     }
 

@@ -10,6 +10,7 @@ use crate::collective::plan::Plan;
 use crate::collective::profile::Profile;
 use crate::model::Model;
 use crate::traffic::{halo, near_cube};
+use crate::training::{self, StandingTraffic};
 use sim_base::error::Result;
 use sim_base::ids::DeviceId;
 use sim_base::terms::cluster::ResourceKind;
@@ -112,6 +113,9 @@ struct Exchange {
 impl Communicator<'_> {
     /// An error if some of it has no route.
     pub fn traffic(&self, model: &Model, profile: &Profile) -> Result<JobTraffic> {
+        if self.pattern == JobPattern::Training {
+            return self.planned_training(model);
+        }
         // A slowed GPU stretches the computing here, and the communication through its links.
         let added_by_slow_gpu = 1.0 / self.slowest_gpu_speed(model) - 1.0;
         let Some(Exchange { demand, transfer_time, latency }) = self.exchange(model, profile)? else {
@@ -128,6 +132,12 @@ impl Communicator<'_> {
             },
         };
         Ok(JobTraffic { demand, stretch })
+    }
+
+    /// The step of the scenario's `[training]`, played on the job's own nodes, says what it sends and what that costs.
+    fn planned_training(&self, model: &Model) -> Result<JobTraffic> {
+        let StandingTraffic { demand, slowdown, network_sensitivity } = training::standing_traffic(model, self.nodes)?;
+        Ok(JobTraffic { demand, stretch: Stretch { at_full_rate: slowdown - 1.0, transfers: network_sensitivity } })
     }
 
     fn slowest_gpu_speed(&self, model: &Model) -> f64 {
@@ -153,6 +163,7 @@ impl Communicator<'_> {
             JobPattern::AllReduce => self.collective(model, profile, Operation::AllReduce, Algorithm::Auto),
             JobPattern::AllToAll => self.collective(model, profile, Operation::AllToAll, Algorithm::Pairwise),
             JobPattern::Halo => self.halo_exchange(model),
+            JobPattern::Training => Ok(None),
         }
     }
 

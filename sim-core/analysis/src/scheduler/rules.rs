@@ -13,7 +13,7 @@ const DEFAULT_HALF_LIFE: Seconds = Seconds(7.0 * Seconds::DAY.0);
 /// Assumed: sharing a GPU makes a job take a tenth longer.
 const DEFAULT_SHARING_OVERHEAD: f64 = 0.1;
 /// Assumed: a slow node makes a job take half as long again.
-const DEFAULT_SLOW_FACTOR: f64 = 1.5;
+pub const DEFAULT_SLOW_FACTOR: f64 = 1.5;
 
 /// What later jobs may do while an earlier one is pending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,56 +1,96 @@
-//! Training a transformer on the cluster: its layout, the time of a step, its memory, and a better layout.
+//! Training a transformer on the cluster: its layout, the timeline of a step, its memory, and what would be faster.
 //!
-//! `step` puts together the kernels of `compute` and the collectives of `communication`. Each of those files,
-//! and `memory`, gives its sources and what it leaves out.
+//! Read it in this order. Each file gives its sources and what it leaves out.
+//!
+//! 1. `layout` divides the model, `rules` says whether Megatron-LM would start with that, and `placement` gives each
+//!    rank a GPU.
+//! 2. `kernels` and `compute` time a pass through some layers, and `memory` adds up what it keeps.
+//! 3. `exchange` says what each stage sends, `flows` puts that on the real routes, and `sharing` keeps the links on
+//!    which flows meet.
+//! 4. `schedule` orders the passes, `tasks` makes tasks of them and their transfers, and `timeline` plays those on
+//!    the transfer engine. `step` says where the time went.
+//! 5. `search` plays the `candidates` that have the best `estimate`, and `diagnosis` plays other changes.
 
+mod candidates;
 pub(crate) mod communication;
 pub(crate) mod compute;
+mod diagnosis;
+mod estimate;
+mod exchange;
+mod flows;
+pub(crate) mod kernels;
 pub(crate) mod layout;
 mod memory;
+mod placement;
 pub mod published;
+mod rules;
+mod schedule;
 mod search;
+mod sharing;
 mod step;
+mod tasks;
+mod timeline;
+mod traffic;
+mod trainer;
 
-pub use compute::{KERNELS, Kernels};
+pub use diagnosis::{Bottleneck, Change, Diagnosis, Hindrance, Remedy};
+pub use exchange::Parallelism;
+pub use kernels::{KERNELS, Kernels};
 pub use layout::{Grouping, Layout};
 pub use memory::Memory;
+pub use placement::Straddling;
+pub use rules::BrokenRule;
 pub use search::TimedLayout;
-pub use step::{Exposed, Step};
+pub use step::Step;
+pub use tasks::Activity;
+pub use timeline::{Event, Extent, Timeline};
+pub use traffic::{StandingTraffic, check_job_size, standing_traffic};
 
+use crate::collective::group::Rank;
 use crate::collective::profile::library_of;
+use crate::collective::range::TimeRange;
 use crate::model::Model;
 use crate::transformer::Transformer;
 use communication::Communicators;
+use flows::Flows;
 use search::Search;
 use sim_base::error::{Error, Result};
-use sim_base::ids::DeviceId;
 use sim_base::units::{FlopRate, Seconds, Volume};
-use sim_scenario::catalog::Gpus;
+use sim_fabric::flow::Demand;
+use sim_scenario::catalog::{Gpus, within};
+use sim_scenario::schema::plan::{Precision, Training};
 use sim_scenario::schema::{Library, Scenario};
+use std::ops::Range;
+use trainer::{Placed, Trainer};
 
 /// Another layout is suggested only if its step takes less than this share of the present one.
 const WORTH_SUGGESTING: f64 = 0.99;
+const MAX_EXPERT_IMBALANCE: f64 = 1000.0;
 
-/// When to search the layouts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum LayoutSearch {
-    /// Even if the scenario names a layout, to suggest a better one.
-    Always,
-    /// Only if it names none.
-    IfUnnamed,
+/// How much is worked out.
+#[derive(Clone, Copy)]
+pub enum Depth<'a> {
+    /// The step alone. Layouts are searched only if the scenario names none.
+    Step,
+    /// Also what holds it back, and what would be faster. The function hears the share done.
+    Diagnosis(&'a dyn Fn(f64)),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Run {
     pub transformer: Transformer,
     /// The scenario's, or else the fastest that fits, or else the one that needs the least memory.
     pub layout: Layout,
     pub is_layout_named: bool,
-    /// The node of each rank.
-    pub rank_nodes: Vec<DeviceId>,
-    /// Their kind of GPU, or the weakest of several.
+    pub broken_rules: Vec<BrokenRule>,
+    /// The GPU of each rank.
+    pub ranks: Vec<Rank>,
+    /// Those that it could have used besides.
+    pub idle_gpus: usize,
+    pub straddling: Vec<Straddling>,
+    /// The ranks' kind of GPU, or the weakest of several.
     pub gpus: Gpus,
-    pub step: Step,
+    pub timeline: Timeline,
     /// What the fullest GPU needs.
     pub memory: Memory,
     /// The fastest layout found that fits, if it is better than this one.
@@ -59,13 +99,24 @@ pub struct Run {
     pub gpus_needed: Option<usize>,
     /// Under VCCL: how much faster a step is than under NCCL.
     pub gain_over_nccl: Option<f64>,
+    pub diagnosis: Option<Diagnosis>,
+    flows: Flows,
 }
 
 impl Run {
+    pub fn step_time(&self) -> Seconds {
+        self.timeline.step.total()
+    }
+
+    /// It is meant to hold four in five real runs.
+    pub fn step_range(&self) -> TimeRange {
+        published::range_around(self.step_time(), &self.transformer)
+    }
+
     /// Over all GPUs.
     pub fn tokens_per_second(&self) -> f64 {
         let tokens_per_step = f64::from(self.layout.global_batch) * f64::from(self.transformer.sequence);
-        tokens_per_step / self.step.total().0
+        tokens_per_step / self.step_time().0
     }
 
     /// The time to train on all tokens, with no failures.
@@ -73,11 +124,10 @@ impl Run {
         Seconds(self.transformer.training_tokens / self.tokens_per_second())
     }
 
-    /// Model FLOPs utilisation: the model's own arithmetic over the GPUs' peak.
+    /// Model FLOPs utilisation: the model's own arithmetic over the GPUs' peak in its precision.
     pub fn mfu(&self) -> f64 {
         let achieved = FlopRate(self.tokens_per_second() * self.transformer.training_flop_per_token().0);
-        let peak = FlopRate::from_tflops(self.layout.gpus() as f64 * self.gpus.entry().tflops);
-        achieved / peak
+        achieved / (self.gpus.entry().peak(self.layout.precision) * self.layout.gpus() as f64)
     }
 
     /// What each GPU has for state and activations.
@@ -94,81 +144,96 @@ impl Run {
         self.memory.total() - self.usable_memory()
     }
 
-    /// The share of a step that is exposed communication between nodes.
-    pub fn network_share(&self, model: &Model) -> f64 {
-        let mut between_nodes = self.step.exposed;
-        let gpus_per_node = model.cluster.gpus(self.rank_nodes[0]);
-        if self.layout.tensor_parallel as usize <= gpus_per_node {
-            between_nodes.tensor = Seconds::ZERO;
-        }
-        between_nodes.total() / self.step.total()
+    /// The bytes on each direction of each cable in a stretch of the timeline, as the weights of a demand.
+    pub fn bytes_on_cables(&self, model: &Model, stretch: &Range<Seconds>) -> Demand {
+        traffic::bytes_on_cables(model, &self.timeline, &self.flows, stretch)
     }
 }
 
 /// Refuses what is wrong under `[training]` whatever the cluster is.
 pub fn check(scenario: &Scenario) -> Result<()> {
-    Transformer::new(&scenario.training).map_err(|error| error.under(&["training"]))?;
+    check_keys(&scenario.training).map_err(|error| error.under(&["training"]))
+}
+
+fn check_keys(given: &Training) -> Result<()> {
+    Transformer::new(given)?;
+    within(given.expert_imbalance.unwrap_or(1.0), 1.0, MAX_EXPERT_IMBALANCE, "expert_imbalance")?;
+    if given.precision == Some(Precision::Bits4) {
+        return Err(Error::new("training in 4 bits is not modelled: give `bf16` or `fp8`").under(&["precision"]));
+    }
     Ok(())
 }
 
 /// Trains the scenario's `[training]` on the ranks of its `[collectives]`.
-pub fn run(model: &Model, when_to_search: LayoutSearch) -> Result<Run> {
-    let given = &model.scenario().training;
-    let locate = |error: Error| model.document.place(error.under(&["training"]));
-    let transformer = Transformer::new(given).map_err(locate)?;
-    let mut communicators = Communicators::new(model)?;
-    let gpus = communicators.weakest_gpus()?;
-    let gpu_count = communicators.ranks.len();
-
-    let mut named_layout = None;
-    if given.names_a_layout() {
-        named_layout = Some(Layout::new(given, &transformer, gpu_count).map_err(locate)?);
-    }
-    let search = Search { given, transformer: &transformer, gpus: &gpus };
-    let mut fastest = None;
-    if when_to_search == LayoutSearch::Always || named_layout.is_none() {
-        fastest = search.fastest(&mut communicators)?;
-    }
-    let fitting_layout = fastest.map(|fastest| fastest.layout);
-    let Some(layout) = named_layout.or(fitting_layout).or_else(|| search.leanest(gpu_count)) else {
-        let title = transformer.title();
-        let limits = if given.narrows_the_search() { "this batch and these settings" } else { "this batch" };
-        return Err(Error::new(format!("no layout of {title} divides {gpu_count} GPUs with {limits}")));
+pub fn run(model: &Model, depth: Depth) -> Result<Run> {
+    let trainer = Trainer::new(Communicators::new(model)?, other_traffic(model)?)?;
+    let named = trainer.named_layout()?;
+    let search = Search::new(&trainer, named.unwrap_or_else(|| trainer.undivided()).global_batch);
+    let mut fastest = match depth {
+        Depth::Diagnosis(progress) => search.fastest(progress)?,
+        Depth::Step if named.is_none() => search.fastest(&|_| {})?,
+        Depth::Step => None,
+    };
+    let has_fitting_layout = fastest.is_some();
+    let mut placed = match (named, fastest.take_if(|fastest| named.is_none_or(|named| named == fastest.layout))) {
+        (_, Some(fastest)) => fastest,
+        (Some(named), None) => trainer.place(named)?,
+        (None, None) => trainer.place(search.leanest().ok_or_else(|| no_layout(&trainer))?)?,
     };
 
-    let step = routed_step(&mut communicators, &gpus, &transformer, &layout)?;
-    let mut gain_over_nccl = None;
-    if library_of(model) == Library::Vccl {
-        communicators.switch_library(Library::Nccl)?;
-        let nccl_step = routed_step(&mut communicators, &gpus, &transformer, &layout)?;
-        gain_over_nccl = Some(nccl_step.total() / step.total() - 1.0);
+    let layout = placed.layout;
+    let timeline = placed.play(Extent::Ample)?;
+    let broken_rules = rules::broken_by(&layout, &trainer.transformer);
+    let fits = trainer.fits(&layout);
+    let mut suggestion = None;
+    if let Some(fastest) = fastest {
+        let step_time = fastest.play(Extent::Ample)?.step.total();
+        if !fits || !broken_rules.is_empty() || step_time < WORTH_SUGGESTING * timeline.step.total() {
+            suggestion = Some(TimedLayout { layout: fastest.layout, step_time });
+        }
     }
-
-    let memory = Memory::needed(&transformer, &layout);
-    let fits = memory.total() <= memory::usable(&gpus);
-    let suggestion = fastest.filter(|fastest| !fits || fastest.step_time < WORTH_SUGGESTING * step.total());
-    let gpus_needed = if fits || fastest.is_some() { None } else { search.gpus_needed(gpu_count) };
+    let mut diagnosis = None;
+    let mut gpus_needed = None;
+    if let Depth::Diagnosis(_) = depth {
+        diagnosis = Some(Diagnosis::new(&trainer, &mut placed, &timeline, suggestion)?);
+        gpus_needed = if fits || has_fitting_layout { None } else { search.gpus_needed() };
+    }
     Ok(Run {
-        transformer,
+        transformer: trainer.transformer.clone(),
         layout,
-        is_layout_named: named_layout.is_some(),
-        rank_nodes: communicators.ranks[..layout.gpus()].iter().map(|rank| rank.node).collect(),
-        gpus,
-        step,
-        memory,
+        is_layout_named: named.is_some(),
+        broken_rules,
+        ranks: placed.ranks().to_vec(),
+        idle_gpus: trainer.domains.gpu_count() - layout.gpus(),
+        straddling: trainer.domains.straddling(&model.cluster, &layout, placed.ranks()),
+        gpus: trainer.gpus.clone(),
+        memory: Memory::needed(&trainer.transformer, &layout),
         suggestion,
         gpus_needed,
-        gain_over_nccl,
+        gain_over_nccl: gain_over_nccl(&trainer, &placed, &timeline)?,
+        diagnosis,
+        timeline,
+        flows: placed.flows,
     })
 }
 
-fn routed_step(
-    communicators: &mut Communicators,
-    gpus: &Gpus,
-    transformer: &Transformer,
-    layout: &Layout,
-) -> Result<Step> {
-    let communication = communicators.routed(transformer, layout)?;
-    let gpu_speed = communicators.slowest_gpu_speed(layout.gpus());
-    Ok(Step::new(&KERNELS, gpus.entry(), gpu_speed, transformer, layout, &communication))
+fn other_traffic(model: &Model) -> Result<Vec<Demand>> {
+    crate::traffic::flows(model, model.scenario().collectives.other_traffic.unwrap_or(0.0))
+}
+
+fn no_layout(trainer: &Trainer) -> Error {
+    let title = trainer.transformer.title();
+    let gpus = trainer.domains.gpu_count();
+    let limits = if trainer.given.narrows_the_search() { "this batch and these settings" } else { "this batch" };
+    Error::new(format!("no layout of {title} would run on {gpus} GPUs with {limits}"))
+}
+
+fn gain_over_nccl(trainer: &Trainer, placed: &Placed, timeline: &Timeline) -> Result<Option<f64>> {
+    let model = trainer.communicators.model;
+    if library_of(model) != Library::Vccl {
+        return Ok(None);
+    }
+    let under_nccl = Trainer::new(trainer.communicators.under(Library::Nccl)?, other_traffic(model)?)?;
+    let nccl_step = under_nccl.place(placed.layout)?.play(Extent::Ample)?.step;
+    Ok(Some(nccl_step.total() / timeline.step.total() - 1.0))
 }

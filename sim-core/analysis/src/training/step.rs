@@ -1,134 +1,105 @@
-//! The time of one training step: compute, the communication that it does not hide, and the pipeline's bubble.
+//! Where the time of a played step goes, as its busiest stage sees it.
 //!
-//! The schedule is one forward, one backward (1F1B), with interleaved stages (Narayanan et al., SC 2021). The
-//! last stage also computes the output layer, and so sets the pace.
+//! Whenever that stage does not compute, the tasks that it waits for are followed back. Its own transfers count as
+//! exposed, and so do any stage's hand-overs and weights. All else that other stages do meanwhile is the bubble.
 
-use super::communication::Communication;
-use super::compute::{ComputeTimes, Kernels, Roofline};
-use super::layout::Layout;
-use crate::transformer::Transformer;
+use super::exchange::Parallelism;
+use super::tasks::{Activity, Label};
 use sim_base::units::Seconds;
-use sim_scenario::catalog::GpuEntry;
-use sim_scenario::schema::plan::Sharding;
+use sim_fabric::flow::{Played, TaskId};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Step {
+    /// The stage that computes longest, from 0.
+    pub busiest_stage: u32,
     pub compute: Seconds,
-    pub exposed: Exposed,
-    /// The time that pipeline stages wait for each other.
+    /// By kind of parallelism.
+    exposed: [Seconds; Parallelism::ALL.len()],
+    /// How much longer the kernels take because communication beside them has some of the SMs.
+    pub lost_sms: Seconds,
+    /// The time that it waits for other stages.
     pub bubble: Seconds,
 }
 
-/// The communication that no computation hides, by kind of parallelism.
-#[derive(Debug, Clone, Copy)]
-pub struct Exposed {
-    pub tensor: Seconds,
-    pub context: Seconds,
-    pub expert: Seconds,
-    pub pipeline: Seconds,
-    pub data: Seconds,
-}
-
-impl Exposed {
-    pub fn total(&self) -> Seconds {
-        self.tensor + self.context + self.expert + self.pipeline + self.data
-    }
-}
-
 impl Step {
-    /// `gpu_speed` is the share of its usual speed at which the slowest GPU runs. All the others wait for it.
-    pub(super) fn new(
-        kernels: &Kernels,
-        gpu: &GpuEntry,
-        gpu_speed: f64,
-        transformer: &Transformer,
-        layout: &Layout,
-        communication: &Communication,
-    ) -> Self {
-        let compute = Roofline::new(kernels, gpu).times(transformer, layout).at_speed(gpu_speed);
-        let layers = layout.layers_per_stage(transformer);
-        let micro_batches = layout.micro_batches();
-        let stage_compute = layers * compute.layer;
-        let stage_exposed = exposed_per_micro_batch(kernels, layout, layers, &compute, communication);
+    pub(super) fn of(played: &Played, labels: &[Option<Label>], stages: u32) -> Self {
+        let mut computing = vec![Seconds::ZERO; stages as usize];
+        for label in labels.iter().flatten() {
+            computing[label.stage as usize] += label.computing;
+        }
+        let mut step = Self::default();
+        for (stage, &time) in (0..).zip(&computing) {
+            if time > step.compute {
+                step.busiest_stage = stage;
+                step.compute = time;
+            }
+        }
 
-        let exposed = Exposed {
-            tensor: micro_batches * stage_exposed.tensor,
-            context: micro_batches * stage_exposed.context,
-            expert: micro_batches * stage_exposed.expert,
-            pipeline: micro_batches * stage_exposed.pipeline,
-            data: exposed_data_parallel(layout, layers, stage_compute, communication.data),
-        };
-        // While the pipeline fills and drains, a stage idles for so many micro-batches.
-        let idle_slots = (f64::from(layout.pipeline_parallel) - 1.0) / f64::from(layout.virtual_stages);
-        Self {
-            compute: micro_batches * (stage_compute + compute.output) + compute.optimizer,
-            exposed,
-            bubble: idle_slots * (stage_compute + stage_exposed.total()),
+        let mut idle_since = Seconds::ZERO;
+        for (span, label) in played.spans.iter().zip(labels) {
+            let Some(label) = label else { continue };
+            if label.stage == step.busiest_stage && label.flow.is_none() {
+                step.add_wait(played, labels, idle_since, span.waited_for);
+                step.lost_sms += span.end - span.start - label.computing;
+                idle_since = span.end;
+            }
+        }
+        step.add_wait(played, labels, idle_since, played.last());
+        // Rounding leaves a trace of it where nothing overlaps.
+        if step.lost_sms < step.compute * 1e-9 {
+            step.lost_sms = Seconds::ZERO;
+        }
+        step
+    }
+
+    /// Shares out the time from `since` to the end of `awaited`.
+    fn add_wait(&mut self, played: &Played, labels: &[Option<Label>], since: Seconds, mut awaited: Option<TaskId>) {
+        while let Some(task) = awaited {
+            let span = &played.spans[task];
+            if span.end <= since {
+                return;
+            }
+            *self.part_for(labels[task]) += span.end - span.start.max(since);
+            awaited = span.waited_for;
         }
     }
 
+    fn part_for(&mut self, label: Option<Label>) -> &mut Seconds {
+        if let Some(Label { stage, activity: Activity::Transfer(kind), .. }) = label
+            && (stage == self.busiest_stage || matches!(kind, Parallelism::Pipeline | Parallelism::Data))
+        {
+            return &mut self.exposed[kind as usize];
+        }
+        &mut self.bubble
+    }
+
+    /// The step that comes of adding to this one, `times` over, what it has more than `shorter`.
+    pub(super) fn extended(self, shorter: &Self, times: f64) -> Self {
+        let extend = |own: Seconds, of_shorter: Seconds| (own + times * (own - of_shorter)).max(Seconds::ZERO);
+        let mut exposed = self.exposed;
+        for (own, &of_shorter) in exposed.iter_mut().zip(&shorter.exposed) {
+            *own = extend(*own, of_shorter);
+        }
+        Self {
+            busiest_stage: self.busiest_stage,
+            compute: extend(self.compute, shorter.compute),
+            exposed,
+            lost_sms: extend(self.lost_sms, shorter.lost_sms),
+            bubble: extend(self.bubble, shorter.bubble),
+        }
+    }
+
+    /// The transfers of one kind that no computation hides.
+    pub fn exposed(&self, kind: Parallelism) -> Seconds {
+        self.exposed[kind as usize]
+    }
+
+    /// All that communication adds.
+    pub fn communication(&self) -> Seconds {
+        self.exposed.iter().copied().sum::<Seconds>() + self.lost_sms
+    }
+
     pub fn total(&self) -> Seconds {
-        self.compute + self.exposed.total() + self.bubble
+        self.compute + self.communication() + self.bubble
     }
-}
-
-/// What a stage of so many layers waits for in each micro-batch. Data parallelism is counted per step, not here.
-fn exposed_per_micro_batch(
-    kernels: &Kernels,
-    layout: &Layout,
-    layers: f64,
-    compute: &ComputeTimes,
-    communication: &Communication,
-) -> Exposed {
-    let partly_hidden = |time: Seconds, behind: Seconds| time - (kernels.hidden_share * time).min(behind);
-
-    let mut tensor = communication.tensor;
-    if layout.overlap && layout.sequence_parallel {
-        tensor = partly_hidden(tensor, compute.layer - compute.attention);
-    }
-
-    let mut context = communication.context;
-    if layout.overlap {
-        context = (context - compute.attention).max(Seconds::ZERO);
-    }
-
-    // Each virtual stage hands over once going forward and once going backward.
-    let mut pipeline = 2.0 * f64::from(layout.virtual_stages) * communication.pipeline;
-    if layout.overlap && layout.is_interleaved() {
-        pipeline = partly_hidden(pipeline, layers * compute.layer);
-    }
-
-    Exposed {
-        tensor: layers * tensor,
-        context: layers * context,
-        expert: layers * communication.expert,
-        pipeline,
-        data: Seconds::ZERO,
-    }
-}
-
-/// What is left of `sync`, a step's data-parallel collectives, after overlap.
-fn exposed_data_parallel(layout: &Layout, layers: f64, stage_compute: Seconds, sync: Seconds) -> Seconds {
-    let micro_batches = layout.micro_batches();
-    let is_fully_sharded = layout.sharding == Sharding::Full;
-
-    // Gradients are whole only in the last round of micro-batches, and weights are needed in the first.
-    // Full sharding communicates all through the step.
-    let overlapping_micro_batches = if !layout.overlap {
-        0.0
-    } else if is_fully_sharded {
-        micro_batches
-    } else if layout.is_interleaved() {
-        f64::from(layout.pipeline_parallel).min(micro_batches)
-    } else {
-        1.0
-    };
-    let not_overlapped = sync - overlapping_micro_batches * stage_compute;
-
-    // The transfer of the last layer has no computation left to hide behind.
-    let mut last_transfer = sync / layers.max(2.0);
-    if is_fully_sharded {
-        last_transfer = last_transfer / micro_batches;
-    }
-    not_overlapped.max(last_transfer)
 }

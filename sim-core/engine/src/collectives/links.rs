@@ -135,7 +135,7 @@ fn kind_name(model: &Model, link: LinkId) -> &'static str {
 }
 
 /// Where a link's traffic leaves, and where it enters.
-pub(super) fn ends(model: &Model, link: LinkId) -> [String; 2] {
+pub(crate) fn ends(model: &Model, link: LinkId) -> [String; 2] {
     let cluster = &model.cluster;
     match model.resources().describe(link) {
         Resource::Cable(cable) => {

@@ -10,6 +10,7 @@ mod together;
 mod walkthrough;
 
 pub use accuracy::{accuracy, describe_accuracy};
+pub(crate) use links::ends as link_ends;
 pub(crate) use links::plan_of;
 pub use links::{links_csv, links_report, links_shown};
 pub use log::{check_log, cluster_of_log};

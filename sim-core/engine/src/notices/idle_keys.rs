@@ -11,8 +11,8 @@ use sim_base::terms::scheduling::JobKind;
 use sim_base::terms::traffic::Pattern;
 use sim_scenario::catalog::{NodeType, OwnGpus};
 use sim_scenario::document::Document;
-use sim_scenario::schema::plan::Training;
-use sim_scenario::schema::workload::{Order, Preemption, Quotas, Sharing, Workload};
+use sim_scenario::schema::plan::{Schedule, Training};
+use sim_scenario::schema::workload::{JobPattern, JobSpec, Order, Preemption, Quotas, Sharing, Workload};
 use sim_scenario::schema::{Fabric, NodeSpec, Scenario, Traffic};
 
 /// The keys of `[workload]` that speak of nodes or of the fabric.
@@ -140,6 +140,11 @@ impl IdleKeys<'_> {
             self.report(&["workload"], &["mix", "load", "mean_run_time"], "without `random_jobs`");
         }
         self.check_messages(workload);
+        let is_doubly_told = |job: &JobSpec| job.communication.is_some() || job.message_size.is_some();
+        if workload.jobs.iter().any(|job| job.pattern == Some(JobPattern::Training) && is_doubly_told(job)) {
+            let keys = "`workload.jobs.communication` and `message_size`";
+            self.notices.push(format!("{keys} have no effect under the pattern `training`."));
+        }
         if workload.jobs.iter().any(|job| job.kind == JobKind::Inference && job.time_limit.is_some()) {
             self.notices.push("`workload.jobs.time_limit` has no effect on an inference service.".to_owned());
         }
@@ -223,7 +228,20 @@ impl IdleKeys<'_> {
         if lacks_pipeline && training.virtual_stages.unwrap_or(1) > 1 {
             self.report(&["training"], &["virtual_stages"], "without a `pipeline_parallel` above 1");
         }
+        if lacks_pipeline && training.schedule == Some(Schedule::Interleaved) {
+            self.report(&["training"], &["schedule"], "without a `pipeline_parallel` above 1");
+        } else if training.schedule == Some(Schedule::Interleaved) && training.virtual_stages == Some(1) {
+            self.report(&["training"], &["schedule"], "with one virtual stage");
+        }
+        let cannot_interleave = matches!(training.schedule, Some(Schedule::GPipe | Schedule::OneForwardOneBackward));
+        if cannot_interleave && !lacks_pipeline && training.virtual_stages.unwrap_or(1) > 1 {
+            self.report(&["training"], &["virtual_stages"], "unless the schedule is `interleaved`");
+        }
         let Ok(transformer) = Transformer::new(training) else { return };
+        if transformer.experts == 1 {
+            let keys = ["expert_tensor_parallel", "expert_imbalance", "expert_overlap"];
+            self.report(&["training"], &keys, "on a model without experts");
+        }
         if transformer.latent.is_some() {
             self.report(&["training"], &["kv_heads"], "under latent attention");
         } else {

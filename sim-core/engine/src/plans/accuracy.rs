@@ -1,56 +1,76 @@
 //! The training model's errors on published runs, in words, for the page and for `docs/accuracy.md`.
 
-use sim_analysis::training::published::{self, Accuracy, Comparison};
+use sim_analysis::collective::range::Factors;
+use sim_analysis::training::published::{self, Comparison, Errors};
 use sim_base::error::Result;
-use sim_base::words::grouped;
+use sim_base::statistics::{mean, median};
+use sim_base::units::Seconds;
+use sim_base::words::percent;
 use sim_view::plans::{Plan, Table};
 
-const NOT_COVERED: &str = "All are dense models in 16 bits on A100 and H100, modelled on non-blocking rails. \
-    No published run here covers experts, full sharding, other GPUs or an oversubscribed fabric.";
+const NOT_COVERED: &str = "All are modelled on non-blocking rails, and some of their settings are assumed. No published \
+    run here covers an oversubscribed fabric, a fault, uneven experts, GPipe or overlapped all-to-alls.";
 
 pub(super) fn plan() -> Result<Plan> {
-    let accuracy = published::accuracy()?;
+    let comparisons = published::comparisons()?;
     Ok(Plan {
-        sentence: sentence(&accuracy),
-        tables: vec![table(&accuracy)],
+        sentence: sentence(&comparisons),
+        tables: vec![table(&comparisons)],
         notes: vec![NOT_COVERED.to_owned()],
         ..Plan::default()
     })
 }
 
 pub fn markdown() -> Result<String> {
-    let accuracy = published::accuracy()?;
-    let table = table(&accuracy);
+    let comparisons = published::comparisons()?;
+    let table = table(&comparisons);
     let line = |cells: &[String]| format!("| {} |\n", cells.join(" | "));
-    let mut text = format!("{}\n\n", sentence(&accuracy));
+    let mut text = format!("{}\n\n", sentence(&comparisons));
     text += &line(&table.header);
-    text += "|---|---|--:|--:|--:|--:|\n";
+    text += "|---|---|--:|--:|--:|\n";
     for row in &table.rows {
         text += &line(row);
     }
     Ok(text)
 }
 
-fn sentence(accuracy: &Accuracy) -> String {
-    let runs = accuracy.comparisons.len();
-    let fitted = 100.0 * accuracy.mean_absolute.fitted;
-    let left_out = 100.0 * accuracy.mean_absolute.left_out;
+fn sentence(comparisons: &[Comparison]) -> String {
+    let runs = comparisons.len();
+    let errors = || comparisons.iter().map(|comparison| &comparison.errors);
+    let in_percent = |share: Option<f64>| 100.0 * share.unwrap_or(0.0);
+    let left_out = in_percent(median(errors().map(|errors| errors.left_out.abs())));
+    let left_out_mean = in_percent(mean(errors().map(|errors| errors.left_out.abs())));
+    let fitted = in_percent(median(errors().map(|errors| errors.fitted.abs())));
+    let [dense, sparse] = [false, true].map(|has_experts| published::factors(errors(), has_experts).width());
+    let held = percent(share_within_range(comparisons));
     format!(
-        "Over {runs} published runs, the mean error of a step's time is {fitted:.1}%. \
-        With each source left out of the fit it is {left_out:.1}%."
+        "Over {runs} published runs, with each source left out of the fit in turn, the median error of a step's time is \
+        {left_out:.1}% and the mean {left_out_mean:.1}%. Ranges that are made without the source then hold {held} of the \
+        runs. A range spans a factor of {dense:.2} for a dense model, and {sparse:.2} for a mixture of experts. Fitted \
+        to all runs, the median error is {fitted:.1}%."
     )
 }
 
-fn table(accuracy: &Accuracy) -> Table {
-    let mut table = Table::new(&["Run", "Source", "GPUs", "Published step", "Error", "Left out"]);
-    for Comparison { run, errors } in &accuracy.comparisons {
+/// Each run is judged by the range that the other sources give.
+fn share_within_range(comparisons: &[Comparison]) -> f64 {
+    let mut held = 0;
+    for Comparison { record, errors } in comparisons {
+        let others = comparisons.iter().filter(|other| other.record.source != record.source);
+        let Factors { low, high } = published::factors(others.map(|other| &other.errors), errors.has_experts);
+        held += usize::from((low..=high).contains(&errors.published_over_predicted()));
+    }
+    held as f64 / comparisons.len() as f64
+}
+
+fn table(comparisons: &[Comparison]) -> Table {
+    let mut table = Table::new(&["Run", "Source", "Published step", "Error", "Left out"]);
+    for &Comparison { record, errors: Errors { fitted, left_out, .. } } in comparisons {
         table.rows.push(vec![
-            run.name.clone(),
-            run.source.clone(),
-            format!("{} {}", grouped(run.layout.gpus()), run.gpu.title),
-            run.step_time.to_string(),
-            signed_percent(errors.fitted),
-            signed_percent(errors.left_out),
+            record.name.clone(),
+            record.source.clone(),
+            Seconds(record.step_s).to_string(),
+            signed_percent(fitted),
+            signed_percent(left_out),
         ]);
     }
     table

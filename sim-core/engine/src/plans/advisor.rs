@@ -4,12 +4,12 @@
 //! The nodes stay as they are. Each fabric gets its own best training layout, but on a large cluster that
 //! takes too long, and the best on non-blocking rails is kept.
 
-use super::layout;
+use super::training::layout;
 use super::wording::setting;
 use crate::{collectives, edit};
 use sim_analysis::cost::Ownership;
 use sim_analysis::model::Model;
-use sim_analysis::training::{self, LayoutSearch};
+use sim_analysis::training::{self, Depth};
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::{Bytes, Dollars, Seconds};
@@ -110,7 +110,7 @@ pub fn base_scenario(model: &Model) -> Result<Model> {
         return Ok(base);
     }
 
-    let run = training::run(&base, LayoutSearch::IfUnnamed)?;
+    let run = training::run(&base, Depth::Step)?;
     let gpus = run.layout.gpus();
     if !run.fits() {
         let title = run.transformer.title();
@@ -208,7 +208,7 @@ fn is_within_limits(ownership: &Ownership, limits: &Advisor) -> bool {
 
 fn workload_time(model: &Model) -> Result<Seconds> {
     match model.scenario().advisor.workload {
-        Goal::Training => Ok(training::run(model, LayoutSearch::IfUnnamed)?.step.total()),
+        Goal::Training => Ok(training::run(model, Depth::Step)?.step_time()),
         Goal::AllReduce => collective_time(model, Operation::AllReduce),
         Goal::AllToAll => collective_time(model, Operation::AllToAll),
     }

@@ -6,7 +6,7 @@ use sim_analysis::inference::{DEFAULT_BATCH, DEFAULT_CONTEXT, DEFAULT_PRECISION}
 use sim_analysis::model::Model;
 use sim_analysis::reliability::DEFAULT_NODE_RATE;
 use sim_analysis::transformer::{BILLION, DEFAULT_PRESET, PRESETS, Transformer};
-use sim_scenario::schema::plan::{Cooling, Goal, Precision, Recompute, Sharding};
+use sim_scenario::schema::plan::{Cooling, Goal, Precision, Recompute, Schedule, Sharding};
 use sim_view::form::Field;
 use sim_view::tabs::View;
 use std::collections::BTreeMap;
@@ -17,6 +17,7 @@ pub fn fields(model: &Model) -> BTreeMap<View, Vec<Field>> {
     };
     BTreeMap::from([
         (View::Training, training_fields(model, &preset)),
+        (View::Timeline, training_fields(model, &preset)),
         (View::Inference, inference_fields(model)),
         (View::Reliability, reliability_fields(model)),
         (View::Costs, cost_fields(model)),
@@ -50,6 +51,10 @@ fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
         field("pipeline_parallel").or(layout_default),
         field("context_parallel").or(layout_default),
         field("expert_parallel").or(layout_default),
+        field("precision").or(Precision::Bits16).among([Precision::Bits16, Precision::Bits8]),
+        field("schedule").or(unless_searched("1F1B, or interleaved")).among(Schedule::ALL).rare(),
+        field("expert_tensor_parallel").or(unless_searched("1, if that fits")).rare(),
+        field("expert_imbalance").or(1).rare(),
         field("data_parallel").or("the rest").rare(),
         field("virtual_stages").or(layout_default).rare(),
         field("micro_batch").or(layout_default).rare(),
@@ -76,6 +81,7 @@ fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
         flag("sequence_parallel", true),
         flag("flash_attention", true),
         flag("overlap", true),
+        flag("expert_overlap", false),
     ];
     if let Some(library) = form::collectives(model).into_iter().find(|field| field.key == ["collectives", "library"]) {
         fields.push(library);

@@ -5,7 +5,6 @@ pub mod advisor;
 mod costs;
 pub mod form;
 mod inference;
-mod layout;
 pub(crate) mod probe;
 mod reliability;
 mod sweep;
@@ -13,32 +12,31 @@ mod training;
 mod wording;
 
 pub(crate) use sweep::overview;
+pub use training::PlayedStep;
 
 use crate::executor::Executor;
 use crate::validation;
 use sim_analysis::cost::Ownership;
 use sim_analysis::model::Model;
-use sim_analysis::training::LayoutSearch;
 use sim_base::MODEL_REVISION;
 use sim_base::error::{Error, Result};
 use sim_view::advisor::{Advice, Point as DesignPoint, rank};
 use sim_view::figure::Figure;
-use sim_view::plans::{Plan, Topic, Training};
+use sim_view::plans::{Plan, Topic, TrainingReport};
 use sim_view::sweep::{Point as SweepPoint, Sweep, SweepReport};
 
 pub fn plan(model: &Model, topic: Topic) -> Result<Plan> {
     match topic {
-        Topic::Training => Ok(train(model)?.plan),
+        Topic::Training => Ok(PlayedStep::new(model, &|_| {})?.plan(model)),
         Topic::Inference => Ok(inference::plan(&sim_analysis::inference::serve(model)?)),
         Topic::Reliability => reliability::plan(model),
         Topic::Costs => Ok(costs::plan(&Ownership::of(model))),
     }
 }
 
-/// What `fabricscope train` reports, as numbers and in words.
-pub fn train(model: &Model) -> Result<Training> {
-    let run = sim_analysis::training::run(model, LayoutSearch::Always)?;
-    Ok(Training { plan: training::plan(&run, model), report: training::report(&run) })
+/// What `fabricscope train --json` prints.
+pub fn train(model: &Model) -> Result<TrainingReport> {
+    Ok(PlayedStep::new(model, &|_| {})?.report(model))
 }
 
 /// The training model against published runs.

@@ -6,7 +6,7 @@ use crate::{collectives, fabric_report, jobs, packets, traffic};
 use sim_analysis::cost::Ownership;
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
-use sim_analysis::training::LayoutSearch;
+use sim_analysis::training::Depth;
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::Bytes;
@@ -75,7 +75,7 @@ impl Source {
             }
             Self::Jobs => Ok(jobs::play(model, None, &InTurn)?.report(model).figures()),
             Self::Training => {
-                let run = sim_analysis::training::run(model, LayoutSearch::IfUnnamed)?;
+                let run = sim_analysis::training::run(model, Depth::Step)?;
                 if !run.fits() {
                     return Err(Error::new("the model does not fit"));
                 }

@@ -31,6 +31,24 @@ impl Cluster {
         }
     }
 
+    /// Undoes failures and slowdowns. What was removed or made faster is taken to be meant, and stays.
+    pub fn mend_all(&mut self) {
+        self.conditions.clear();
+        for id in self.device_ids() {
+            let device = self.device_mut(id);
+            if device.health == Health::Failed {
+                device.health = Health::Live;
+            }
+        }
+        for id in self.cable_ids() {
+            let cable = self.cable_mut(id);
+            if cable.health == Health::Failed {
+                cable.health = Health::Live;
+            }
+            cable.rate = cable.rate.max(cable.built_rate);
+        }
+    }
+
     /// Makes `network` the one that carries traffic. No node forwards on it.
     pub fn route_over(&mut self, network: Net) {
         for id in self.cable_ids() {

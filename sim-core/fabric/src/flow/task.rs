@@ -71,10 +71,14 @@ impl Played {
         self.spans.iter().map(|span| span.end).fold(Seconds::ZERO, Seconds::max)
     }
 
+    /// The task that ended last.
+    pub fn last(&self) -> Option<TaskId> {
+        TaskId::range(self.spans.len()).max_by(|&a, &b| self.spans[a].end.total_cmp(&self.spans[b].end))
+    }
+
     /// The tasks from time zero to the end, of which each started as the one before it ended.
     pub fn critical_path(&self) -> Vec<TaskId> {
-        let tasks = TaskId::range(self.spans.len());
-        let mut next = tasks.max_by(|&a, &b| self.spans[a].end.total_cmp(&self.spans[b].end));
+        let mut next = self.last();
         let mut path = Vec::new();
         while let Some(task) = next {
             path.push(task);

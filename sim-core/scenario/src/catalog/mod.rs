@@ -117,6 +117,8 @@ pub enum HostClass {
 pub enum KernelClass {
     A100,
     Hopper,
+    Blackwell,
+    Instinct,
     Other,
 }
 

@@ -17,7 +17,17 @@ named_enum! {
     Sharding, "sharding" {
         None = "none",
         Optimizer = "optimizer",
+        Gradients = "gradients",
         Full = "full",
+    }
+}
+
+named_enum! {
+    /// The order of a pipeline stage's forward and backward passes.
+    Schedule, "schedule" {
+        GPipe = "gpipe",
+        OneForwardOneBackward = "1f1b",
+        Interleaved = "interleaved",
     }
 }
 
@@ -115,8 +125,12 @@ pub struct Training {
     pub pipeline_parallel: Option<u32>,
     /// The replicas that divide the batch (DP).
     pub data_parallel: Option<u32>,
-    /// The replicas that divide the experts (EP).
+    /// The GPUs of a stage that divide the experts (EP).
     pub expert_parallel: Option<u32>,
+    /// The GPUs that divide each expert's matrices.
+    pub expert_tensor_parallel: Option<u32>,
+    /// The order of a stage's passes. The default is 1F1B, interleaved if there are virtual stages.
+    pub schedule: Option<Schedule>,
     /// The interleaved parts of each pipeline stage.
     pub virtual_stages: Option<u32>,
     /// Which activations are computed again in the backward pass.
@@ -129,6 +143,12 @@ pub struct Training {
     pub flash_attention: Option<bool>,
     /// Whether communication runs behind compute where it can.
     pub overlap: Option<bool>,
+    /// Whether the experts' all-to-alls run behind the compute of other micro-batches.
+    pub expert_overlap: Option<bool>,
+    /// The tokens of the GPU whose experts get the most, over the mean.
+    pub expert_imbalance: Option<f64>,
+    /// The precision of the layers' matrix products.
+    pub precision: Option<Precision>,
 }
 
 impl Training {
@@ -143,7 +163,7 @@ impl Training {
 
     /// It leaves the layout to the search, but fixes some of what the search would vary.
     pub fn narrows_the_search(&self) -> bool {
-        let fixes_schedule = self.micro_batch.is_some() || self.virtual_stages.is_some();
+        let fixes_schedule = self.micro_batch.is_some() || self.virtual_stages.is_some() || self.schedule.is_some();
         let fixes_memory = self.recompute.is_some() || self.sharding.is_some();
         !self.names_a_layout() && (fixes_schedule || fixes_memory)
     }

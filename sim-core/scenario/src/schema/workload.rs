@@ -60,6 +60,7 @@ named_enum! {
         AllToAll = "all-to-all",
         Halo = "halo",
         AllReduce = "all-reduce",
+        Training = "training",
     }
 }
 

@@ -23,7 +23,7 @@ fn views_of(probe: Probe) -> Vec<View> {
         Dropped | Pauses | CollectiveJitter => Tab::Packets.views().to_vec(),
         AllReduce | AllToAll | SmallRing | SmallTree | LargeRing | LargeTree => Tab::Collectives.views().to_vec(),
         Wait | UsefulWork | Fragmentation | Slowdown | LateRequests => JOB_REPORTS.to_vec(),
-        Days | Step | Tokens | Mfu | Memory => vec![View::Training],
+        Days | Step | Tokens | Mfu | Memory => vec![View::Timeline, View::Training],
         Weights | FewestGpus | ServingTokens | ServingCost => vec![View::Inference],
         TimeToFailure | UsefulTime => vec![View::Reliability],
         Peak | Power | Hardware | UsefulHour => vec![View::Costs],

@@ -2,7 +2,7 @@
 
 mod training;
 
-pub use training::{ParallelLayout, Suggestion, Training, TrainingReport};
+pub use training::{MemoryReport, ParallelLayout, Suggestion, TrainingReport};
 
 use crate::edit::Edit;
 use crate::figure::Figure;
@@ -11,7 +11,7 @@ use crate::scene::chart::Chart;
 use crate::tabs::View;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
-use sim_base::units::Seconds;
+use sim_base::units::{Seconds, Volume};
 use sim_base::{MODEL_REVISION, named_enum};
 
 named_enum! {
@@ -31,6 +31,8 @@ pub struct Plan {
     pub figures: Vec<Figure>,
     /// The parts that a time adds up from.
     pub split: Vec<TimePart>,
+    /// The parts of a GPU's memory.
+    pub memory: Vec<MemoryPart>,
     pub tables: Vec<Table>,
     pub charts: Vec<Chart>,
     pub notes: Vec<String>,
@@ -44,6 +46,12 @@ pub struct Plan {
 pub struct TimePart {
     pub label: String,
     pub time: Seconds,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct MemoryPart {
+    pub label: String,
+    pub size: Volume,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

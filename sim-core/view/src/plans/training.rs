@@ -1,29 +1,25 @@
 //! What `train` reports. Field names are the JSON keys, and name their unit.
 
-use super::Plan;
 use serde::Serialize;
 use sim_base::certainty::Certainty;
-
-/// A training step, as numbers and in words.
-#[derive(Debug, Clone)]
-pub struct Training {
-    pub report: TrainingReport,
-    pub plan: Plan,
-}
 
 /// What `fabricscope train --json` prints.
 #[derive(Debug, Clone, Serialize)]
 pub struct TrainingReport {
-    /// One optimizer step: the sum of the next three.
+    /// One optimizer step: the sum of its compute, exposed communication and bubble.
     pub step_s: f64,
-    /// The GPU's kernels.
+    /// Low and high, meant to hold four in five real runs.
+    pub step_range_s: [f64; 2],
+    /// The kernels of the busiest stage.
     pub compute_s: f64,
-    /// Communication that no computation hides.
+    /// Communication that no computation hides, and the time that the rest takes from the kernels.
     pub exposed_communication_s: f64,
     /// The time that pipeline stages wait for each other.
     pub bubble_s: f64,
     /// Always an estimate.
     pub certainty: Certainty,
+    /// A sentence that names the bottleneck, and the change that would help most.
+    pub diagnosis: String,
     /// The transformer's name.
     pub model: String,
     /// Its number of parameters.
@@ -32,6 +28,8 @@ pub struct TrainingReport {
     pub gpus: usize,
     /// The scenario's layout, or else the best found.
     pub layout: ParallelLayout,
+    /// Why Megatron-LM would refuse that layout. It is empty if it would run.
+    pub broken_rules: Vec<String>,
     /// MFU: the model's own arithmetic over the GPUs' peak.
     pub utilisation: f64,
     /// The tokens trained on per second, over all GPUs.
@@ -40,6 +38,8 @@ pub struct TrainingReport {
     pub days: f64,
     /// What the fullest GPU needs.
     pub memory_bytes: f64,
+    /// The parts of that.
+    pub memory: MemoryReport,
     /// What a GPU has for that.
     pub usable_memory_bytes: f64,
     /// Whether it has enough.
@@ -50,8 +50,26 @@ pub struct TrainingReport {
     pub gpus_needed: Option<usize>,
     /// Under VCCL: how much faster a step is than under NCCL.
     pub gain_over_nccl: Option<f64>,
+    /// What else should be known, such as groups that straddle NVLink domains.
+    pub notes: Vec<String>,
     /// The revision of the models that gave these figures.
     pub model_revision: u32,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+/// What the fullest GPU holds.
+#[derive(Debug, Clone, Serialize)]
+pub struct MemoryReport {
+    /// Its part of the model's weights.
+    pub weights_bytes: f64,
+    /// Their gradients.
+    pub gradients_bytes: f64,
+    /// Master weights and Adam's moments.
+    pub optimizer_bytes: f64,
+    /// What forward passes keep for their backward passes.
+    pub activations_bytes: f64,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
@@ -80,8 +98,12 @@ pub struct ParallelLayout {
     pub pipeline_parallel: u32,
     /// The replicas that divide the batch.
     pub data_parallel: u32,
-    /// The replicas that divide each layer's experts.
+    /// The GPUs that divide each layer's experts.
     pub expert_parallel: u32,
+    /// The GPUs that divide each expert's matrices.
+    pub expert_tensor_parallel: u32,
+    /// The order of a stage's passes: `gpipe`, `1f1b` or `interleaved`.
+    pub schedule: &'static str,
     /// The chunks of layers that each stage interleaves.
     pub virtual_stages: u32,
     /// The sequences in one step.
@@ -90,7 +112,7 @@ pub struct ParallelLayout {
     pub micro_batch: u32,
     /// Which activations are computed again: `none`, `selective` or `full`.
     pub recompute: &'static str,
-    /// What the replicas divide among themselves: `none`, `optimizer` or `full`.
+    /// What the replicas divide among themselves: `none`, `optimizer`, `gradients` or `full`.
     pub sharding: &'static str,
     /// Whether a tensor group also divides the norms and dropouts.
     pub sequence_parallel: bool,
@@ -98,6 +120,10 @@ pub struct ParallelLayout {
     pub flash_attention: bool,
     /// Whether communication runs behind computation.
     pub overlap: bool,
+    /// Whether the experts' all-to-alls do too.
+    pub expert_overlap: bool,
+    /// That of the layers' matrix products: `16-bit` or `8-bit`.
+    pub precision: &'static str,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),

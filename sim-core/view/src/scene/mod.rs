@@ -28,6 +28,7 @@ mod poster;
 mod shape;
 pub mod svg;
 pub mod theme;
+pub mod timeline;
 
 pub use camera::Camera;
 pub use highlight::MAX_HIGHLIGHTS;

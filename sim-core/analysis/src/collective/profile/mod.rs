@@ -54,6 +54,9 @@ pub struct Profile {
     /// PXN: data crosses NVLink to the GPU on the destination's rail, and leaves by that GPU's NIC.
     #[serde(rename = "forwards_to_rail")]
     pub pxn: bool,
+    /// Plain sends run on the GPU's SMs, and so slow the kernels beside them.
+    #[serde(default = "as_in_nccl")]
+    pub sends_take_sms: bool,
     /// Scales the latency of any collective that leaves a domain.
     #[serde(rename = "latency_between_nodes")]
     pub remote_latency_scale: f64,
@@ -81,6 +84,10 @@ pub struct Profile {
     pub transports: BTreeMap<Technology, Transport>,
     #[serde(skip)]
     pub usage: Usage,
+}
+
+fn as_in_nccl() -> bool {
+    true
 }
 
 /// How a scenario uses a library.

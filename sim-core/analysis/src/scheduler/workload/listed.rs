@@ -6,12 +6,13 @@ use crate::scheduler::communication::Communication;
 use crate::scheduler::job::{Constraints, Job, NodeFault, Rejection, Size};
 use crate::scheduler::named_parts::live_compute_node;
 use crate::scheduler::service::{DEFAULT_LATENCY_TARGET, DEFAULT_SERVICE_TIME, Service};
+use crate::training;
 use sim_base::error::{Error, Result};
 use sim_base::hostlist;
 use sim_base::ids::DeviceId;
 use sim_base::terms::scheduling::JobKind;
 use sim_base::units::Seconds;
-use sim_scenario::schema::workload::JobSpec;
+use sim_scenario::schema::workload::{JobPattern, JobSpec};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -76,7 +77,17 @@ fn constraints_of(model: &Model, spec: &JobSpec) -> std::result::Result<Constrai
         };
         constraints.node_type = Some(node_type);
     }
+    if spec.pattern == Some(JobPattern::Training) {
+        check_planned_training(model, spec, names.len()).map_err(Rejection::BadKey)?;
+    }
     Ok(constraints)
+}
+
+fn check_planned_training(model: &Model, spec: &JobSpec, named_count: usize) -> Result<()> {
+    if spec.gpus.is_some() {
+        return Err(Error::new("the pattern `training` takes whole nodes: give `nodes` in place of `gpus`"));
+    }
+    training::check_job_size(model, spec.nodes.map_or(named_count, |nodes| nodes as usize).max(1))
 }
 
 impl Jobs {

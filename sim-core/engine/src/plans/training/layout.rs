@@ -1,9 +1,9 @@
 //! A training layout in words, as a report, and as keys of the scenario.
 
-use super::wording::setting;
-use sim_analysis::training::Layout;
+use crate::plans::wording::setting;
+use sim_analysis::training::{Grouping, Layout};
 use sim_base::words::grouped;
-use sim_scenario::schema::plan::{Recompute, Sharding};
+use sim_scenario::schema::plan::{Precision, Recompute, Schedule, Sharding};
 use sim_view::edit::Edit;
 use sim_view::plans::ParallelLayout;
 
@@ -23,9 +23,25 @@ pub fn describe(layout: &Layout) -> String {
     text += &format!("data {}", grouped(layout.data_parallel));
     if layout.expert_parallel > 1 {
         text += &format!(", experts over {}", layout.expert_parallel);
+        if layout.expert_tensor_parallel > 1 {
+            text += &format!(" × tensor {}", layout.expert_tensor_parallel);
+        }
     }
-    if layout.sharding == Sharding::Full {
-        text += ", fully sharded";
+    match layout.schedule {
+        Schedule::GPipe if layout.pipeline_parallel > 1 => text += ", GPipe",
+        Schedule::Interleaved => text += &format!(", {} virtual stages", layout.virtual_stages),
+        Schedule::GPipe | Schedule::OneForwardOneBackward => {}
+    }
+    if layout.micro_batch > 1 {
+        text += &format!(", micro-batches of {}", layout.micro_batch);
+    }
+    match layout.sharding {
+        Sharding::Full => text += ", fully sharded",
+        Sharding::Gradients => text += ", gradients sharded",
+        Sharding::None | Sharding::Optimizer => {}
+    }
+    if layout.precision == Precision::Bits8 {
+        text += ", FP8";
     }
     if layout.recompute != Recompute::None {
         text += &format!(", {} recomputation", layout.recompute);
@@ -33,14 +49,32 @@ pub fn describe(layout: &Layout) -> String {
     text
 }
 
-/// Writes all of it into `[training]`.
+pub fn group_name(grouping: Grouping) -> &'static str {
+    match grouping {
+        Grouping::PipelineStage => "pipeline stage",
+        Grouping::Replica => "model replica",
+        Grouping::TensorGroup => "tensor group",
+        Grouping::ContextGroup => "context group",
+        Grouping::ExpertGroup => "expert group",
+    }
+}
+
+/// Writes it into `[training]`. Keys that follow from the others are cleared, so that they go on following.
 pub fn as_edit(layout: &Layout) -> Edit {
+    let is_gpipe = layout.schedule == Schedule::GPipe;
+    let usual_expert_tensor = if layout.expert_parallel > 1 { 1 } else { layout.tensor_parallel };
+    let mut expert_tensor = String::new();
+    if layout.expert_tensor_parallel != usual_expert_tensor {
+        expert_tensor = layout.expert_tensor_parallel.to_string();
+    }
     Edit::SetAll(vec![
         setting("training.tensor_parallel", layout.tensor_parallel),
         setting("training.context_parallel", layout.context_parallel),
         setting("training.pipeline_parallel", layout.pipeline_parallel),
         setting("training.data_parallel", layout.data_parallel),
         setting("training.expert_parallel", layout.expert_parallel),
+        setting("training.expert_tensor_parallel", expert_tensor),
+        setting("training.schedule", if is_gpipe { layout.schedule.name() } else { "" }),
         setting("training.virtual_stages", layout.virtual_stages),
         setting("training.global_batch", layout.global_batch),
         setting("training.micro_batch", layout.micro_batch),
@@ -59,6 +93,8 @@ pub fn report(layout: &Layout) -> ParallelLayout {
         pipeline_parallel: layout.pipeline_parallel,
         data_parallel: layout.data_parallel,
         expert_parallel: layout.expert_parallel,
+        expert_tensor_parallel: layout.expert_tensor_parallel,
+        schedule: layout.schedule.name(),
         virtual_stages: layout.virtual_stages,
         global_batch: layout.global_batch,
         micro_batch: layout.micro_batch,
@@ -67,6 +103,8 @@ pub fn report(layout: &Layout) -> ParallelLayout {
         sequence_parallel: layout.sequence_parallel,
         flash_attention: layout.flash_attention,
         overlap: layout.overlap,
+        expert_overlap: layout.expert_overlap,
+        precision: layout.precision.name(),
         _non_exhaustive: (),
     }
 }

@@ -1,0 +1,173 @@
+//! What is said of a training run: how long a step takes, what holds it back, and what would help.
+
+use super::layout;
+use crate::collectives::link_ends;
+use sim_analysis::model::Model;
+use sim_analysis::training::{Bottleneck, BrokenRule, Change, Hindrance, Layout, Run, Straddling};
+use sim_base::ids::CableId;
+use sim_base::words::{counted, grouped, in_words, percent};
+use sim_fabric::cluster::InnerPart;
+use sim_scenario::catalog::GpuPart;
+use sim_scenario::schema::plan::Precision;
+
+const SOFTWARE_MATTERS: &str = "Software versions alone move real runs by tens of percent.";
+
+/// The time of a step or why there is none, and then the diagnosis.
+pub fn answer(run: &Run, model: &Model) -> String {
+    if !run.fits() {
+        return too_large(run);
+    }
+    let opening = opening(run);
+    let title = run.transformer.title();
+    let step = run.step_time();
+    let tokens = in_words(run.transformer.training_tokens);
+    let duration = run.duration();
+    let mut text =
+        format!("{opening}, a step of {title} takes an estimated {step}, and {tokens} tokens take {duration}.");
+    if let Some(&rule) = run.broken_rules.first() {
+        text += &format!(" Megatron-LM would refuse this layout: {}.", broken_rule(rule, run));
+    }
+    format!("{text} {}", diagnosis(run, model))
+}
+
+/// Such as `On 256 GPUs as tensor 8 × data 32`.
+fn opening(run: &Run) -> String {
+    let used = run.layout.gpus();
+    let gpus = match run.idle_gpus {
+        0 => counted(used, "GPU"),
+        idle => format!("{} of the {}", grouped(used), counted(used + idle, "GPU")),
+    };
+    format!("On {gpus} as {}", layout::describe(&run.layout))
+}
+
+pub fn too_large(run: &Run) -> String {
+    let remedy = if let Some(fitting) = &run.suggestion {
+        format!("It would fit as {}, at {} a step.", layout::describe(&fitting.layout), fitting.step_time)
+    } else if let Some(gpus) = run.gpus_needed {
+        format!("No layout fits here; one would on {}.", counted(gpus, "GPU"))
+    } else {
+        "No layout fits on any number of these GPUs: try a shorter sequence or a smaller model.".to_owned()
+    };
+    let opening = opening(run);
+    let title = run.transformer.title();
+    let needed = run.memory.total();
+    let excess = run.excess_memory();
+    format!("{opening}, {title} does not fit: each GPU would need {needed}, which is {excess} too much. {remedy}")
+}
+
+/// One sentence that names the bottleneck, and the change that would help most.
+pub fn diagnosis(run: &Run, model: &Model) -> String {
+    let Some(diagnosis) = &run.diagnosis else { return String::new() };
+    let share = percent(diagnosis.bottleneck_time / run.step_time());
+    let cause = match diagnosis.bottleneck {
+        Bottleneck::Kernels => format!("The GPUs' own kernels take {share} of it"),
+        Bottleneck::Host => format!("The GPUs wait for their hosts to launch small kernels for {share} of it"),
+        Bottleneck::Bubble => format!("The pipeline's bubble takes {share} of it"),
+        Bottleneck::LostSms => format!("Overlapped communication takes SMs that are worth {share} of it"),
+        Bottleneck::Communication(kind, None) => format!("Exposed {kind}-parallel traffic takes {share} of it"),
+        Bottleneck::Communication(kind, Some(link)) => {
+            let [from, to] = link_ends(model, link);
+            format!("Exposed {kind}-parallel traffic takes {share} of it, held back from {from} to {to}")
+        }
+        Bottleneck::Hindrances => format!("It loses {share} to {}", hindrances(run, model)),
+    };
+    let Some(best) = diagnosis.remedies.first() else {
+        return format!("{cause}, and no change that was tried would save 1%.");
+    };
+    let is_named_already = diagnosis.bottleneck == Bottleneck::Hindrances && best.change == Change::RemoveHindrances;
+    let change = if is_named_already { "mending that".to_owned() } else { change(best.change, run, model) };
+    format!("{cause}; {change} would help most, and give {}.", best.step_time)
+}
+
+/// What the hindrances add to a step, if there are any and the diagnosis does not tell.
+pub fn lesser_hindrances(run: &Run, model: &Model) -> Option<String> {
+    let diagnosis = run.diagnosis.as_ref().filter(|diagnosis| diagnosis.bottleneck != Bottleneck::Hindrances)?;
+    let unhindered = diagnosis.unhindered_step?;
+    Some(format!("Without {}, a step would take {unhindered}.", hindrances(run, model)))
+}
+
+pub fn change(change: Change, run: &Run, model: &Model) -> String {
+    match change {
+        Change::RemoveHindrances => format!("doing without {}", hindrances(run, model)),
+        Change::Layout(better) => format!("the layout {}", layout::describe(&better)),
+        Change::Fp8 => "FP8".to_owned(),
+        Change::Overlap => "overlapping communication".to_owned(),
+        Change::ExpertOverlap => "overlapping the experts' all-to-alls".to_owned(),
+    }
+}
+
+fn hindrances(run: &Run, model: &Model) -> String {
+    let cluster = &model.cluster;
+    let cable = |id: CableId| link_ends(model, id.link_from(0)).join(" to ");
+    let mut phrases = Vec::new();
+    for &hindrance in run.diagnosis.iter().flat_map(|diagnosis| &diagnosis.hindrances) {
+        phrases.push(match hindrance {
+            Hindrance::Gpu(rank) => {
+                let name = cluster.inner_name(InnerPart { node: rank.node, part: GpuPart::whole(rank.gpu) });
+                format!("faults in GPUs ({name})")
+            }
+            Hindrance::Node(node) => format!("slow nodes ({})", cluster.name(node)),
+            Hindrance::SlowCable(id) => format!("slow links ({})", cable(id)),
+            Hindrance::FailedCable(id) => format!("failed links ({})", cable(id)),
+            Hindrance::OtherTraffic => "other traffic".to_owned(),
+            Hindrance::UnevenExperts => "uneven experts".to_owned(),
+        });
+    }
+    phrases.join(" and ")
+}
+
+pub fn broken_rule(rule: BrokenRule, run: &Run) -> String {
+    let Layout { tensor_parallel, pipeline_parallel, data_parallel, global_batch, micro_batch, .. } = run.layout;
+    match rule {
+        BrokenRule::UnevenBatch => format!(
+            "a batch of {} does not divide among {} with micro-batches of {micro_batch}",
+            grouped(global_batch),
+            counted(data_parallel as usize, "replica")
+        ),
+        BrokenRule::UnevenRounds => format!(
+            "interleaving needs a multiple of {pipeline_parallel} micro-batches, and a replica has {}",
+            grouped(run.layout.micro_batches())
+        ),
+        BrokenRule::UnevenKvHeads => {
+            let heads = counted(run.transformer.kv_heads as usize, "KV head");
+            format!("tensor parallelism of {tensor_parallel} does not divide the {heads}")
+        }
+        BrokenRule::UnevenSequence { parts } => {
+            format!("a sequence of {} does not divide into {parts} parts", grouped(run.transformer.sequence))
+        }
+        BrokenRule::ExpertsWithoutSequenceParallel => {
+            "experts under tensor parallelism need sequence parallelism".to_owned()
+        }
+    }
+}
+
+pub fn notes(run: &Run, model: &Model) -> Vec<String> {
+    let given = &model.scenario().training;
+    let mut notes: Vec<String> = lesser_hindrances(run, model).into_iter().collect();
+    if run.fits() && !run.is_layout_named {
+        notes.push("The scenario names no layout, so this is the fastest found that Megatron-LM would run.".to_owned());
+    }
+    if given.narrows_the_search() {
+        let keys = "micro-batch, schedule, virtual stages, recomputation or sharding";
+        notes.push(format!("Only layouts with the given {keys} were tried."));
+    }
+    notes.extend(run.straddling.iter().map(straddling));
+    if given.precision == Some(Precision::Bits8) && run.layout.precision != Precision::Bits8 {
+        notes.push(format!("The {} has no FP8, so it trains in 16 bits.", run.gpus.entry().title));
+    }
+    if given.expert_imbalance.is_some() && run.layout.expert_imbalance > run.layout.expert_parallel.into() {
+        let most = run.layout.expert_parallel;
+        notes.push(format!("With expert parallelism of {most}, no GPU can get more than {most} times its share."));
+    }
+    if given.expert_overlap == Some(true) && run.layout.expert_parallel == 1 {
+        notes.push("This layout has no expert parallelism, so `expert_overlap` has no effect.".to_owned());
+    }
+    notes.push(SOFTWARE_MATTERS.to_owned());
+    notes
+}
+
+fn straddling(&Straddling { grouping, count, of }: &Straddling) -> String {
+    let groups = counted(of, layout::group_name(grouping));
+    let verbs = if count == 1 { "straddles NVLink domains and sets" } else { "straddle NVLink domains and set" };
+    format!("Of the {groups}, {} {verbs} the pace. Leaving some GPUs idle may be faster.", grouped(count))
+}

@@ -268,11 +268,6 @@ impl Transformer {
         self.key_and_value_width() / 2.0
     }
 
-    /// The width of the feed-forward network's up projection, with its gate.
-    pub(crate) fn ffn_up_width(&self) -> f64 {
-        self.up_projections() * self.ffn
-    }
-
     /// A gate is a second up projection.
     pub fn up_projections(&self) -> f64 {
         if self.has_gated_ffn { 2.0 } else { 1.0 }

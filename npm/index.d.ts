@@ -331,6 +331,37 @@ export interface TrainingReport extends Revised {
 /** A step of the scenario's `[training]`. */
 export function train(input: Input, options?: Options): Promise<TrainingReport>;
 
+export interface BatchPoint {
+  batch: number;
+  first_token_ms: number;
+  inter_token_ms: number;
+  tokens_per_s: number;
+  dollars_per_million_tokens: number;
+}
+
+export interface InferenceReport extends Revised, BatchPoint {
+  /** Whether the GPUs hold the weights and at least one request. */
+  fits: boolean;
+  inter_token_range_ms: [number, number];
+  requests_per_s: number;
+  certainty: Certainty;
+  model: string;
+  gpus: number;
+  layout: { tensor_parallel: number; pipeline_parallel: number; expert_parallel: number; attention_groups: number; kv_copies: number };
+  fewest_gpus: number | null;
+  max_batch: number;
+  memory_bytes: number;
+  usable_memory_bytes: number;
+  prefill_replicas: number | null;
+  kv_transfer_ms: number | null;
+  by_batch: BatchPoint[];
+  fleet: { replicas: number; prefill_replicas: number; batch: number; gpus: number; dollars_per_hour: number } | null;
+  notes: string[];
+}
+
+/** One replica of the scenario's `[inference]`. */
+export function infer(input: Input, options?: Options): Promise<InferenceReport>;
+
 export interface Figure {
   /** Null for an interval. */
   amount: number | null;

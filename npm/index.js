@@ -87,6 +87,9 @@ export const compareSchedules = (input, what, { log, ...options } = {}) =>
 /** @type {Api["train"]} */
 export const train = (input, options) => call("train", { input }, { ...ifObject(options) });
 
+/** @type {Api["infer"]} */
+export const infer = (input, options) => call("infer", { input }, { ...ifObject(options) });
+
 /** @type {Api["plan"]} */
 export const plan = (input, topic, options) => call("plan", { input }, { ...options, topic });
 

@@ -50,6 +50,8 @@ pub enum Command {
     Schedule(Schedule),
     /// Time a training step of the scenario's [training], and suggest a layout.
     Train(Train),
+    /// Time the serving of the scenario's [inference], and count its replicas.
+    Infer(Infer),
     /// Answer a buyer's question.
     Plan(Plan),
     /// Find one figure for several values of one of the scenario's keys.
@@ -155,6 +157,15 @@ pub struct Train {
     #[command(flatten)]
     pub input: Input,
     /// A Hugging Face config.json, whose shape replaces that of the scenario's model.
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Infer {
+    #[command(flatten)]
+    pub input: Input,
+    /// A Hugging Face config.json, whose shape replaces that of the served model.
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
 }

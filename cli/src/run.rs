@@ -42,6 +42,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }),
         Command::Schedule(flags) => run.schedule(flags),
         Command::Train(flags) => run.train(flags),
+        Command::Infer(flags) => run.infer(flags),
         Command::Plan(flags) => run.on(&flags.input, |model| {
             let plan = plans::plan(model, flags.topic)?;
             Ok(run.either(&plan.report(), tables::plans::plan(&plan)))
@@ -123,6 +124,18 @@ impl Run {
         self.with_model_shape(flags.model.as_ref())?.on(&flags.input, |model| {
             let training = plans::train(model)?;
             Ok(self.either(&training.report, tables::plans::plan(&training.plan)))
+        })
+    }
+
+    fn infer(&self, flags: &arguments::Infer) -> Outcome {
+        let mut run = self.with_model_shape(flags.model.as_ref())?;
+        if flags.model.is_some() {
+            // The shape is written under `[training]`, whose model is served unless `[inference]` names another.
+            run.settings.insert(0, ("inference.model".to_owned(), String::new()));
+        }
+        run.on(&flags.input, |model| {
+            let inference = plans::infer(model)?;
+            Ok(self.either(&inference.report, tables::plans::plan(&inference.plan)))
         })
     }
 

@@ -29,7 +29,7 @@ pub use sim_view::fabric::{
 };
 pub use sim_view::jobs::{ScheduleComparison, ScheduleReport};
 pub use sim_view::packets::{PacketReport, StudyReport};
-pub use sim_view::plans::{PlanReport, TrainingReport};
+pub use sim_view::plans::{InferenceReport, PlanReport, TrainingReport};
 pub use sim_view::route::RouteReport;
 pub use sim_view::sweep::SweepReport;
 pub use sim_view::traffic::TrafficReport;
@@ -129,6 +129,11 @@ impl Cluster {
     /// A step of the scenario's `[training]`, and a better layout if there is one.
     pub fn train(&self) -> Result<TrainingReport, Error> {
         Ok(plans::train(&self.0)?.report)
+    }
+
+    /// One replica of the scenario's `[inference]`: its latency, throughput and cost.
+    pub fn infer(&self) -> Result<InferenceReport, Error> {
+        Ok(plans::infer(&self.0)?.report)
     }
 
     /// The figures of `training`, `inference`, `reliability` or `costs`.

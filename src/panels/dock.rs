@@ -7,6 +7,7 @@ use crate::commands;
 use leptos::html::Button;
 use leptos::prelude::*;
 use sim_view::jobs::Comparison;
+use sim_view::messages::Request;
 use sim_view::packets::Study;
 use sim_view::plans::Topic;
 use sim_view::tabs::{Tab, View};
@@ -49,6 +50,7 @@ fn uncovered(app: App, view: View) -> AnyView {
         View::Sweep => plan::sweep(app),
         View::TwoSizes => plan::small_and_large(app),
         View::TrainingAccuracy => plan::accuracy(app),
+        View::InferenceAccuracy => plan::answer(app, Request::InferenceAccuracy),
         View::Checkup => checkup::checkup(app),
         View::Compare => compare::compare(app),
     }

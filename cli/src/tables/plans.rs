@@ -1,4 +1,4 @@
-//! The tables of `train`, `plan`, `sweep` and `advise`.
+//! The tables of `train`, `infer`, `plan`, `sweep` and `advise`.
 
 use super::{figure_table, printable, wide};
 use sim_view::advisor::{self, Advice, Point};

@@ -74,6 +74,7 @@ enum Command {
         columns: Columns,
     },
     Train {},
+    Infer {},
     Plan {
         topic: Topic,
     },
@@ -131,6 +132,7 @@ pub fn answer(call: &str, files: Files) -> Result<String> {
             json(commands::compare_schedules(&model, log, what, &InTurn)?)
         }
         Command::Train {} => json(plans::train(&opener.model()?)?.report),
+        Command::Infer {} => json(plans::infer(&opener.model()?)?.report),
         Command::Plan { topic } => json(plans::plan(&opener.model()?, topic)?.report()),
         Command::Sweep { key, values, figure } => {
             let values: Vec<String> = values.iter().map(as_typed).collect();

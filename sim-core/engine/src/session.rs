@@ -143,6 +143,7 @@ impl Session {
 
             Request::Plan(topic) => Reply::Plan(plans::plan(self.model()?, topic)?),
             Request::TrainingAccuracy => Reply::Plan(plans::training_accuracy()?),
+            Request::InferenceAccuracy => Reply::Plan(plans::inference::accuracy::plan()?),
             Request::Sweep(sweep, slice) => Reply::Swept(plans::sweep_points(self.model()?, &sweep, &executor(slice))?),
             Request::Overviews(texts, slice) => Reply::Overviews(plans::overviews(texts, &executor(slice))),
             Request::CompareWith(text) => Reply::Comparison(comparison::compare(&text, self.model()?)?),

@@ -124,6 +124,7 @@ pub enum Request {
 
     Plan(Topic),
     TrainingAccuracy,
+    InferenceAccuracy,
     Sweep(Sweep, Slice),
     /// The buyer's figures of the scenarios with these texts.
     Overviews(Vec<String>, Slice),

@@ -88,7 +88,8 @@ tabs! {
         Advisor = "advisor", "Advisor";
         Sweep = "sweep", "Scale up or out";
         TwoSizes = "two-sizes", "1,024 or 100,000 GPUs";
-        TrainingAccuracy = "accuracy", "Accuracy";
+        TrainingAccuracy = "accuracy", "Training accuracy";
+        InferenceAccuracy = "inference-accuracy", "Inference accuracy";
     }
     Checkup = "checkup", "Check-up" {
         Checkup = "", "Check-up";

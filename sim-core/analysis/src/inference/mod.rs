@@ -1,233 +1,152 @@
-//! Whether a model can be served here, on how many GPUs, how fast and at what price.
+//! Serving a model: on how many GPUs, how soon the first token comes, how fast the rest, and at what price.
 //!
-//! Each token reads the weights that it meets and the whole KV cache once (Pope et al., MLSys 2023), and a
-//! model on several GPUs is tensor-parallel, with two all-reduces per layer on the real routes. Arithmetic is
-//! assumed to be in the weights' precision, FP8 or FP4, where the GPU has it, and to reach the same share of its
-//! peak as in 16 bits. Left out: reading the prompt, speculative decoding and pipelines.
-//! No measurement here checks it.
+//! Read it in this order:
+//!
+//! 1. `settings`: the keys of `[inference]`.
+//! 2. `layout` and `shard`: how a replica divides the model, and what one GPU then holds.
+//! 3. `step`: one pass through the model, timed with `kernels`, `experts` and the routes of `network`.
+//! 4. `replica`: the steady state that such steps make, with prompts read beside them or elsewhere.
+//! 5. `server`: the best layout for a number of GPUs, and its price. `sizing` finds how many replicas a rate needs.
+//!
+//! `published` compares it with measured runs, and `range` draws on their errors. All requests are equally long.
+//! Left out: speculative decoding, the reuse of cached prefixes, offloading, and hiding communication behind a
+//! second micro-batch.
 
-mod decode;
+pub mod experts;
+mod kernels;
+mod layout;
+mod network;
+pub mod published;
+pub mod range;
+mod replica;
+mod server;
+mod settings;
+mod shard;
+mod sizing;
+mod step;
 
-use crate::collective::schedule::RankAxis;
-use crate::cost::Prices;
+pub use kernels::{KERNELS, Kernels};
+pub use layout::Layout;
+pub use replica::{Performance, PrefillPool};
+pub use server::{Allocation, Deployment, Server};
+pub use settings::{DEFAULT_BATCH, DEFAULT_PRECISION, MAX_GPUS, Request, Settings, Target};
+pub use shard::USABLE_MEMORY_SHARE;
+pub use sizing::{Fleet, Sizing};
+pub use step::StepTime;
+
 use crate::model::Model;
-use crate::training::communication::{Collective, Communicators};
-use crate::transformer::Transformer;
-use decode::Decode;
-use sim_base::error::Result;
-use sim_base::terms::collective::Operation;
-use sim_base::units::{Dollars, Seconds, Volume};
-use sim_scenario::catalog::within;
+use server::GpuShare;
+use sim_base::error::{Error, Result};
+use sim_base::units::Volume;
 use sim_scenario::schema::Scenario;
-use sim_scenario::schema::plan::Precision;
 
-pub const DEFAULT_CONTEXT: u32 = 8192;
-pub const DEFAULT_BATCH: u32 = 8;
-pub const DEFAULT_PRECISION: Precision = Precision::Bits16;
-/// The rest of a GPU's memory is for activations and the runtime.
-pub const USABLE_MEMORY_SHARE: f64 = 0.9;
-
-const MAX_CONTEXT: f64 = 1e8;
-const MAX_BATCH: f64 = 1e6;
-const MAX_HOURLY_PRICE: f64 = 1e9;
-
-/// The equal parts into which a GPU can be divided, as under MIG, the smallest part first.
-const GPU_PARTITIONS: [u32; 3] = [7, 4, 2];
-/// How much slower a shared GPU is, unless `[workload]` says otherwise. Assumed.
-const DEFAULT_SHARING_OVERHEAD: f64 = 0.1;
-/// Besides the fewest GPUs, so many larger powers of two are tried, up to 2 to the power `MAX_GPUS_LOG2`.
+/// Besides the fewest GPUs, so many larger powers of two are tried.
 const LARGER_COUNTS: usize = 4;
-const MAX_GPUS_LOG2: u32 = 19;
-/// One follows the attention, and one the feed-forward network.
-const ALL_REDUCES_PER_LAYER: f64 = 2.0;
-const MILLION: f64 = 1e6;
-
-/// What one copy of the model runs on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Allocation {
-    /// One of so many parts of a GPU.
-    Shared {
-        parts: u32,
-    },
-    Whole {
-        gpus: usize,
-        nodes: usize,
-    },
-}
-
-/// One way to serve the model, with its batch always full.
-#[derive(Debug, Clone)]
-pub struct Deployment {
-    pub allocation: Allocation,
-    pub batch: f64,
-    /// Over the whole batch.
-    pub tokens_per_second: f64,
-    /// The share of a token's time that goes to all-reduces.
-    pub communication_share: f64,
-    pub cost_per_hour: Dollars,
-}
-
-impl Deployment {
-    pub fn tokens_per_second_per_request(&self) -> f64 {
-        self.tokens_per_second / self.batch
-    }
-
-    pub fn cost_per_million_tokens(&self) -> Dollars {
-        let cost_per_second = self.cost_per_hour / Seconds::HOUR.0;
-        cost_per_second / self.tokens_per_second * MILLION
-    }
-}
+/// Batches are compared up to this size, or to the scenario's own.
+const MAX_COMPARED_BATCH: u32 = 4096;
 
 #[derive(Debug, Clone)]
 pub struct Serving {
-    pub transformer: Transformer,
+    pub settings: Settings,
+    /// These two are one copy of each, with the cache of the whole batch.
     pub weights: Volume,
     pub kv_cache: Volume,
     pub usable_memory_per_gpu: Volume,
-    /// The fewest GPUs that hold both, and the nodes that those fill.
-    pub min_gpus: usize,
-    pub min_nodes: usize,
-    cluster_gpus: usize,
-    /// The smallest first. There are none if the cluster is too small.
-    pub deployments: Vec<Deployment>,
-}
-
-impl Serving {
-    pub fn memory(&self) -> Volume {
-        self.weights + self.kv_cache
-    }
-
-    /// How much more memory it needs than the whole cluster has.
-    pub fn excess_memory(&self) -> Volume {
-        self.memory() - self.usable_memory_per_gpu * self.cluster_gpus as f64
-    }
-
-    /// The deployment on `min_gpus`, if the cluster has that many.
-    pub fn on_min_gpus(&self) -> Option<&Deployment> {
-        self.deployments.iter().find(|deployment| matches!(deployment.allocation, Allocation::Whole { .. }))
-    }
+    pub cluster_gpus: usize,
+    /// The fewest GPUs that hold both, whether or not the cluster has them. None if no replica is large enough.
+    pub fewest: Option<Allocation>,
+    /// The scenario's own replica.
+    pub deployment: Deployment,
+    /// That and others that fit, the smallest first.
+    pub by_size: Vec<Deployment>,
+    /// The scenario's replica at each power of two that it has room for, and at its own and its largest batch.
+    pub by_batch: Vec<Deployment>,
+    /// None without a rate of requests, or if the replica does not fit.
+    pub sizing: Option<Sizing>,
 }
 
 /// Refuses what is wrong under `[inference]` whatever the cluster is.
 pub fn check(scenario: &Scenario) -> Result<()> {
-    check_keys(scenario).map_err(|error| error.under(&["inference"]))
-}
-
-fn check_keys(scenario: &Scenario) -> Result<()> {
-    let given = &scenario.inference;
-    within(given.context.unwrap_or(DEFAULT_CONTEXT).into(), 1.0, MAX_CONTEXT, "context")?;
-    within(given.batch.unwrap_or(DEFAULT_BATCH).into(), 1.0, MAX_BATCH, "batch")?;
-    for &price in &given.hourly_prices {
-        within(price, 0.0, MAX_HOURLY_PRICE, "hourly_prices")?;
-    }
-    served_transformer(scenario)?;
+    Settings::new(scenario)?;
     Ok(())
 }
 
-fn served_transformer(scenario: &Scenario) -> Result<Transformer> {
-    match &scenario.inference.model {
-        Some(name) => Transformer::from_preset(Some(name)),
-        None => Transformer::new(&scenario.training),
-    }
-}
-
 pub fn serve(model: &Model) -> Result<Serving> {
-    let scenario = model.scenario();
-    let mut communicators = Communicators::new(model)?;
-    let transformer = served_transformer(scenario)?;
-    let gpus = communicators.weakest_gpus()?;
-    let cluster_gpus = communicators.ranks.len();
-
-    let decode = Decode::new(&transformer, &scenario.inference);
-    let weights = decode.weights();
-    let kv_cache = decode.kv_cache();
-    let usable_memory_per_gpu = USABLE_MEMORY_SHARE * gpus.memory.volume();
-    let gpus_filled = (weights + kv_cache) / usable_memory_per_gpu;
-    let min_gpus = gpus_filled.ceil() as usize;
-
-    let server = Server {
-        scenario,
-        decode,
-        step_on_one_gpu: decode.step_time(gpus.entry()),
-        gpus_per_node: gpus.count as usize,
-        rent_per_gpu_hour: Prices::new(&scenario.costs, Some(gpus.entry())).rent_per_gpu_hour,
-    };
-    let mut deployments = Vec::new();
-    if let Some(parts) = GPU_PARTITIONS.into_iter().find(|&parts| gpus_filled * f64::from(parts) <= 1.0) {
-        deployments.push(server.on_shared_gpu(parts, communicators.slowest_gpu_speed(1)));
+    let mut server = Server::new(model)?;
+    let deployment = server.deployment().map_err(|error| model.document.place(error))?;
+    let fewest_gpus = server.fewest_gpus();
+    let mut sizing = None;
+    if let Some(target) = server.settings.target
+        && deployment.fits()
+    {
+        sizing = Some(sizing::size(&mut server, &deployment, target)?);
     }
-    for gpu_count in gpu_counts_from(min_gpus) {
-        if gpu_count <= cluster_gpus {
-            deployments.push(server.on_whole_gpus(gpu_count, &mut communicators)?);
-        }
-    }
-    let min_nodes = min_gpus.div_ceil(server.gpus_per_node);
+    let by_size = by_size(&mut server, &deployment, fewest_gpus)?;
+    let by_batch = by_batch(&mut server, &deployment)?;
+    let undivided = server.shard(Layout::ONE_GPU);
     Ok(Serving {
-        transformer,
-        weights,
-        kv_cache,
-        usable_memory_per_gpu,
-        min_gpus,
-        min_nodes,
-        cluster_gpus,
-        deployments,
+        weights: undivided.weights(),
+        kv_cache: f64::from(server.settings.batch) * undivided.cache(server.settings.request.context()),
+        usable_memory_per_gpu: server.usable_memory(),
+        cluster_gpus: server.cluster_gpus(),
+        fewest: fewest_gpus.map(|gpus| server.whole(gpus)),
+        deployment,
+        by_size,
+        by_batch,
+        sizing,
+        settings: server.settings,
     })
 }
 
-/// `min_gpus` and the next few powers of two.
-fn gpu_counts_from(min_gpus: usize) -> Vec<usize> {
-    let mut counts = vec![min_gpus];
-    for power in 0..=MAX_GPUS_LOG2 {
-        let count = 1 << power;
-        if count > min_gpus {
-            counts.push(count);
+fn by_size(server: &mut Server, own: &Deployment, fewest_gpus: Option<u32>) -> Result<Vec<Deployment>> {
+    let mut counts = vec![own.layout.gpus()];
+    if let Some(fewest) = fewest_gpus {
+        counts.push(fewest);
+        counts.extend(powers_of_two(MAX_GPUS).filter(|&gpus| gpus > fewest).take(LARGER_COUNTS));
+    }
+    counts.sort_unstable();
+    counts.dedup();
+
+    let mut deployments = Vec::from_iter(server.on_shared_gpu()?);
+    for gpus in counts {
+        if gpus as usize <= server.cluster_gpus() && server.has_layout_on(gpus) {
+            deployments.push(server.on_whole_gpus(gpus)?);
         }
     }
-    counts.truncate(1 + LARGER_COUNTS);
-    counts
+    deployments.retain(Deployment::fits);
+    Ok(deployments)
 }
 
-/// What all deployments of one model on one cluster have in common.
-struct Server<'a> {
-    scenario: &'a Scenario,
-    decode: Decode<'a>,
-    step_on_one_gpu: Seconds,
-    gpus_per_node: usize,
-    rent_per_gpu_hour: Dollars,
+fn by_batch(server: &mut Server, own: &Deployment) -> Result<Vec<Deployment>> {
+    if !own.fits() {
+        return Ok(Vec::new());
+    }
+    let largest = own.max_batch.min(MAX_COMPARED_BATCH);
+    let mut batches: Vec<u32> = powers_of_two(largest).collect();
+    batches.extend([largest, own.performance.running]);
+    batches.sort_unstable();
+    batches.dedup();
+    batches.into_iter().map(|batch| server.with_batch(own, batch)).collect()
+}
+
+fn powers_of_two(max: u32) -> impl Iterator<Item = u32> {
+    (0..=max.ilog2()).map(|power| 1 << power)
 }
 
 impl Server<'_> {
-    fn on_shared_gpu(&self, parts: u32, gpu_speed: f64) -> Deployment {
-        let slowdown = 1.0 + self.scenario.workload.sharing_overhead.unwrap_or(DEFAULT_SHARING_OVERHEAD);
-        let step = self.step_on_one_gpu * f64::from(parts) * slowdown / gpu_speed;
-        Deployment {
-            allocation: Allocation::Shared { parts },
-            batch: self.decode.batch,
-            tokens_per_second: self.decode.batch / step.0,
-            communication_share: 0.0,
-            cost_per_hour: self.rent_per_gpu_hour / f64::from(parts),
+    /// A replica of a live service, on so many GPUs or on a part of one. They are taken to be sound, because the
+    /// scheduler slows the replicas that it puts on slow ones.
+    pub(crate) fn live_replica(&mut self, gpus: f64) -> Result<Deployment> {
+        let part = gpus.min(1.0);
+        let deployment = self.best_on(gpus.ceil() as u32, GpuShare { memory: part, speed: part })?;
+        if !deployment.fits() {
+            return Err(Error::new(format!(
+                "serving {} takes {} on each GPU of a replica, which has {}",
+                self.settings.transformer.title(),
+                deployment.memory_per_gpu,
+                part * self.usable_memory(),
+            )));
         }
-    }
-
-    fn on_whole_gpus(&self, gpus: usize, communicators: &mut Communicators) -> Result<Deployment> {
-        let axis = RankAxis { stride: 1, size: gpus };
-        let all_reduce = Collective { op: Operation::AllReduce, axis, size: self.decode.activations() };
-        let all_reduces = ALL_REDUCES_PER_LAYER * f64::from(self.decode.transformer.layers);
-        let communication = all_reduces * communicators.time(gpus, all_reduce)?;
-        let step = self.step_on_one_gpu / gpus as f64 / communicators.slowest_gpu_speed(gpus) + communication;
-
-        let nodes = gpus.div_ceil(self.gpus_per_node);
-        let cost_per_hour = match self.scenario.inference.hourly_prices.get(nodes - 1) {
-            // A listed price is for whole nodes, and only the GPUs that are used count.
-            Some(&price) => Dollars(price) * gpus as f64 / (nodes * self.gpus_per_node) as f64,
-            None => self.rent_per_gpu_hour * gpus as f64,
-        };
-        Ok(Deployment {
-            allocation: Allocation::Whole { gpus, nodes },
-            batch: self.decode.batch,
-            tokens_per_second: self.decode.batch / step.0,
-            communication_share: communication / step,
-            cost_per_hour,
-        })
+        self.with_batch(&deployment, deployment.performance.running)
     }
 }

@@ -50,7 +50,7 @@ pub enum NodeFault {
 pub enum Rejection {
     /// The first name of its node list that it cannot run on.
     UnusableNode { name: String, fault: NodeFault },
-    /// Its host list is malformed, or its partition or pool does not exist.
+    /// Its host list is malformed, its partition or pool does not exist, or its replicas cannot serve the model.
     BadKey(Error),
 }
 

@@ -5,15 +5,17 @@
 use super::communication::Communication;
 use super::ids::TeamId;
 use super::job::{Job, Size};
-use super::service::{self, Service};
+use super::service;
+use super::workload::services::{nodes_per_replica, service_of};
 use super::workload::{ClusterSize, Jobs};
+use crate::model::Model;
 use serde::Deserialize;
 use sim_base::error::Result;
 use sim_base::random::{Random, Stream};
 use sim_base::terms::scheduling::JobKind;
 use sim_base::units::Seconds;
 use sim_scenario::catalog::built_in;
-use sim_scenario::schema::workload::{JobPattern, Mix, Workload};
+use sim_scenario::schema::workload::{JobPattern, JobSpec, Mix, Workload};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -91,14 +93,15 @@ impl Class {
     }
 }
 
-pub(super) fn add(jobs: &mut Jobs, workload: &Workload, seed: u64, cluster: ClusterSize) -> Result<()> {
+pub(super) fn add(jobs: &mut Jobs, model: &Model, cluster: ClusterSize) -> Result<()> {
+    let workload = &model.scenario().workload;
     let count = workload.random_count() as usize;
     if count == 0 || cluster.nodes == 0 {
         return Ok(());
     }
     let recipe = &MIXES[&workload.mix];
     let first = jobs.jobs.len();
-    let node_time = draw_jobs(jobs, workload, seed, cluster);
+    let node_time = draw_jobs(jobs, workload, model.scenario().seed(), cluster);
 
     // The arrivals are spread over as long as gives the stated load on the nodes that serving leaves.
     let share_left = 1.0 - service::MEAN_DEMAND * recipe.peak_serving_share;
@@ -110,8 +113,7 @@ pub(super) fn add(jobs: &mut Jobs, workload: &Workload, seed: u64, cluster: Clus
         time += relative_gap * period / count as f64;
     }
     if recipe.peak_serving_share > 0.0 {
-        let peak_replicas = (recipe.peak_serving_share * cluster.nodes as f64).max(1.0);
-        add_service(jobs, peak_replicas, time)?;
+        add_service(jobs, model, recipe.peak_serving_share * cluster.nodes as f64, time)?;
     }
     Ok(())
 }
@@ -160,17 +162,24 @@ fn add_teams(jobs: &mut Jobs, workload: &Workload) -> Vec<TeamId> {
     workload.teams.keys().map(|name| jobs.team(name)).collect()
 }
 
-/// A service of one node for each replica, which lasts as long as jobs arrive.
-fn add_service(jobs: &mut Jobs, peak_replicas: f64, last_arrival: Seconds) -> Result<()> {
-    let mut service = Service {
-        from: Seconds::ZERO,
-        until: last_arrival.max(MIN_SERVICE_DURATION).min(MAX_SERVICE_DURATION),
-        peak_requests_per_second: 0.0,
-        service_time: service::DEFAULT_SERVICE_TIME,
-        latency_target: service::DEFAULT_LATENCY_TARGET,
-    };
-    service.peak_requests_per_second = service.replica_capacity() * peak_replicas;
+/// A service with replicas of whole nodes, which lasts as long as jobs arrive.
+fn add_service(jobs: &mut Jobs, model: &Model, peak_nodes: f64, last_arrival: Seconds) -> Result<()> {
+    let run_time = last_arrival.max(MIN_SERVICE_DURATION).min(MAX_SERVICE_DURATION);
+    // The peak follows from what a replica can take, which is not known yet.
+    let spec = JobSpec { run_time: Some(run_time), peak_requests: Some(0.0), ..JobSpec::default() };
     let mut replica = Job::new(SERVICE_NAME, JobKind::Inference, Size::Nodes(1), Seconds::ZERO, Communication::NONE);
     replica.team = jobs.team(SERVING_TEAM);
-    jobs.add_service(service, &replica)
+    let service = nodes_per_replica(model, &spec).and_then(|nodes| {
+        replica.size = Size::Nodes(nodes);
+        service_of(model, &spec, replica.size)
+    });
+    match service {
+        Ok(mut service) => {
+            let peak_replicas = (peak_nodes / replica.size.amount()).max(1.0);
+            service.peak_requests_per_second = service.replica_capacity() * peak_replicas;
+            jobs.add_service(service, &replica)?;
+        }
+        Err(cause) => jobs.reject_service(&replica, cause),
+    }
+    Ok(())
 }

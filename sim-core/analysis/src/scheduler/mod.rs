@@ -19,6 +19,7 @@ pub mod mix;
 mod named_parts;
 mod placement;
 pub mod playback;
+mod replica_queue;
 pub mod rules;
 mod service;
 mod simulation;

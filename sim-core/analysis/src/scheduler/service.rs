@@ -1,9 +1,9 @@
 //! Inference services: a daily demand curve, the replicas that it takes, and the requests that come late.
 //!
-//! Each replica is an M/M/1 queue with an equal share of the requests, so a request is late with the
-//! probability e^(−(μ − λ)·target). Demand is a cosine from a fifth of its peak at 03:00 to all of it at
-//! 15:00, held for an hour at a time. Left out: batching, and the time to load a model.
+//! Each replica is a `ReplicaQueue` with an equal share of the requests. Demand is a cosine from a fifth of its peak
+//! at 03:00 to all of it at 15:00, held for an hour at a time. Left out: the time to load a model.
 
+use super::replica_queue::ReplicaQueue;
 use sim_base::error::{Error, Result};
 use sim_base::units::Seconds;
 use std::f64::consts::TAU;
@@ -14,23 +14,16 @@ pub const MEAN_DEMAND: f64 = 0.6;
 /// How far demand swings to either side of its mean, as a share of the peak.
 const DEMAND_SWING: f64 = 0.4;
 const QUIETEST_TIME: Seconds = Seconds(3.0 * Seconds::HOUR.0);
-/// Enough replicas are asked for that no more than this share of the requests is late.
-const MAX_LATE_SHARE: f64 = 0.01;
 // Each replica is a job, so these two limit the number of jobs.
 const MAX_REPLICAS: f64 = 100_000.0;
 const MAX_DURATION: Seconds = Seconds(3660.0 * Seconds::DAY.0);
-
-// Assumed, for a service that does not say.
-pub const DEFAULT_SERVICE_TIME: Seconds = Seconds(0.05);
-pub const DEFAULT_LATENCY_TARGET: Seconds = Seconds(1.0);
 
 #[derive(Debug, Clone)]
 pub struct Service {
     pub from: Seconds,
     pub until: Seconds,
     pub peak_requests_per_second: f64,
-    /// What one request takes on a replica that has no other.
-    pub service_time: Seconds,
+    pub replica: ReplicaQueue,
     pub latency_target: Seconds,
 }
 
@@ -58,12 +51,12 @@ pub struct RequestCounts {
 impl Service {
     /// The requests per second that one replica can take and still meet the target.
     pub fn replica_capacity(&self) -> f64 {
-        1.0 / self.service_time.0 + libm::log(MAX_LATE_SHARE) / self.latency_target.0
+        self.replica.capacity(self.latency_target)
     }
 
     pub fn check(&self) -> Result<()> {
         let capacity = self.replica_capacity();
-        if self.service_time <= Seconds::ZERO || capacity.is_nan() || capacity <= 0.0 {
+        if !capacity.is_finite() || capacity <= 0.0 {
             return Err(Error::new(
                 "no number of replicas meets this target: `latency_target` must be over 4.6 times `service_time`",
             ));
@@ -119,10 +112,11 @@ impl Service {
             let duration = (next.time.min(self.until) - change.time).max(Seconds::ZERO);
             let arrival_rate = self.requests_per_second(change.time);
             let requests = arrival_rate * duration.0;
-            let spare_rate_per_replica = (speed / self.service_time.0 - arrival_rate) / replicas;
             let has_replicas = replicas > 0.5;
-            let late_share =
-                if has_replicas { libm::exp(-spare_rate_per_replica.max(0.0) * self.latency_target.0) } else { 1.0 };
+            let mut late_share = 1.0;
+            if has_replicas {
+                late_share = self.replica.late_share(arrival_rate / replicas, speed / replicas, self.latency_target);
+            }
             counts.all += requests;
             counts.late += requests * late_share;
         }

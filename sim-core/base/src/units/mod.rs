@@ -96,6 +96,10 @@ impl Seconds {
         self.0 * 1e6
     }
 
+    pub fn millis(self) -> f64 {
+        self.0 * 1e3
+    }
+
     pub fn hours(self) -> f64 {
         self / Self::HOUR
     }

@@ -12,7 +12,7 @@ use sim_base::terms::traffic::Pattern;
 use sim_scenario::catalog::{NodeType, OwnGpus};
 use sim_scenario::document::Document;
 use sim_scenario::schema::plan::Training;
-use sim_scenario::schema::workload::{Order, Preemption, Quotas, Sharing, Workload};
+use sim_scenario::schema::workload::{Mix, Order, Preemption, Quotas, Sharing, Workload};
 use sim_scenario::schema::{Fabric, NodeSpec, Scenario, Traffic};
 
 /// The keys of `[workload]` that speak of nodes or of the fabric.
@@ -46,6 +46,7 @@ pub fn notices(document: &Document) -> Vec<String> {
     idle.check_packets(scenario);
     idle.check_jobs(&scenario.workload);
     idle.check_rules(&scenario.workload);
+    idle.check_inference(scenario);
     idle.check_training(&scenario.training);
     idle.notices
 }
@@ -198,6 +199,22 @@ impl IdleKeys<'_> {
         }
         if let Sharing::Dedicated | Sharing::Gpus = rules.sharing {
             self.report(&["workload"], &["sharing_overhead"], "while no two jobs share a GPU");
+        }
+    }
+
+    fn check_inference(&mut self, scenario: &Scenario) {
+        let inference = &scenario.inference;
+        if inference.prompt_tokens.is_some() && inference.output_tokens.is_some() {
+            self.report(&["inference"], &["context"], "beside `prompt_tokens` and `output_tokens`");
+        }
+        if inference.requests_per_second.is_some() {
+            return;
+        }
+        self.report(&["inference"], &["inter_token_target"], "without `requests_per_second`");
+        let workload = &scenario.workload;
+        let has_service = workload.mix == Mix::Shared || workload.jobs.iter().any(|job| job.kind == JobKind::Inference);
+        if !has_service {
+            self.report(&["inference"], &["first_token_target"], "without `requests_per_second` or a service");
         }
     }
 

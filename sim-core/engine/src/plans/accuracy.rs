@@ -1,5 +1,6 @@
 //! The training model's errors on published runs, in words, for the page and for `docs/accuracy.md`.
 
+use super::wording::signed_percent;
 use sim_analysis::training::published::{self, Accuracy, Comparison};
 use sim_base::error::Result;
 use sim_base::words::grouped;
@@ -54,8 +55,4 @@ fn table(accuracy: &Accuracy) -> Table {
         ]);
     }
     table
-}
-
-fn signed_percent(share: f64) -> String {
-    format!("{:+.1}%", 100.0 * share)
 }

@@ -2,7 +2,7 @@
 
 use crate::form::{self, FieldBuilder, field_of};
 use sim_analysis::cost::Prices;
-use sim_analysis::inference::{DEFAULT_BATCH, DEFAULT_CONTEXT, DEFAULT_PRECISION};
+use sim_analysis::inference::{DEFAULT_BATCH, DEFAULT_PRECISION, Settings};
 use sim_analysis::model::Model;
 use sim_analysis::reliability::DEFAULT_NODE_RATE;
 use sim_analysis::transformer::{BILLION, DEFAULT_PRESET, PRESETS, Transformer};
@@ -85,11 +85,22 @@ fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
 
 fn inference_fields(model: &Model) -> Vec<Field> {
     let field = |key: &str| field(model, &format!("inference.{key}"));
+    let Ok(Settings { request, .. }) = Settings::new(model.scenario()) else { return Vec::new() };
     vec![
         among_presets(field("model").or("as in training")),
         field("precision").or(DEFAULT_PRECISION).among(Precision::ALL),
-        field("context").or(DEFAULT_CONTEXT),
+        field("gpus").or("fewest"),
         field("batch").or(DEFAULT_BATCH),
+        field("prompt_tokens").or(request.prompt_tokens),
+        field("output_tokens").or(request.output_tokens),
+        field("requests_per_second").or("none"),
+        field("first_token_target").or("none").rare(),
+        field("inter_token_target").or("none").rare(),
+        field("separate_prefill").or(false).among([true, false]).rare(),
+        field("tensor_parallel").or("best found").rare(),
+        field("pipeline_parallel").or("best found").rare(),
+        field("expert_parallel").or("best found").rare(),
+        field("context").or(request.prompt_tokens + request.output_tokens).rare(),
         field("kv_precision").or(DEFAULT_PRECISION).among(Precision::ALL).rare(),
         field("hourly_prices").or("the GPUs' rent").rare(),
     ]

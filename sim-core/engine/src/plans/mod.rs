@@ -4,7 +4,7 @@ pub mod accuracy;
 pub mod advisor;
 mod costs;
 pub mod form;
-mod inference;
+pub mod inference;
 mod layout;
 pub(crate) mod probe;
 mod reliability;
@@ -12,6 +12,7 @@ mod sweep;
 mod training;
 mod wording;
 
+pub use inference::infer;
 pub(crate) use sweep::overview;
 
 use crate::executor::Executor;
@@ -29,7 +30,7 @@ use sim_view::sweep::{Point as SweepPoint, Sweep, SweepReport};
 pub fn plan(model: &Model, topic: Topic) -> Result<Plan> {
     match topic {
         Topic::Training => Ok(train(model)?.plan),
-        Topic::Inference => Ok(inference::plan(&sim_analysis::inference::serve(model)?)),
+        Topic::Inference => Ok(infer(model)?.plan),
         Topic::Reliability => reliability::plan(model),
         Topic::Costs => Ok(costs::plan(&Ownership::of(model))),
     }

@@ -12,3 +12,8 @@ pub fn estimate(key: &str, label: &str, amount: f64, value: impl ToString) -> Fi
 pub fn setting(key: &str, value: impl ToString) -> (String, String) {
     (key.to_owned(), value.to_string())
 }
+
+/// `0.125` as `+12.5%`.
+pub fn signed_percent(share: f64) -> String {
+    format!("{:+.1}%", 100.0 * share)
+}

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use sim_base::named_enum;
+use sim_base::units::Seconds;
 
 named_enum! {
     /// Which activations are computed again in the backward pass, so that they need not be kept.
@@ -150,7 +151,7 @@ impl Training {
 }
 
 /// A transformer that is served.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Inference {
@@ -160,10 +161,30 @@ pub struct Inference {
     pub precision: Option<Precision>,
     /// The precision of the KV cache.
     pub kv_precision: Option<Precision>,
-    /// Tokens per request.
+    /// Tokens per request: its prompt and its output together.
     pub context: Option<u32>,
-    /// The requests that are served at once.
+    /// The tokens of each request's prompt.
+    pub prompt_tokens: Option<u32>,
+    /// The tokens that are generated for each request.
+    pub output_tokens: Option<u32>,
+    /// The requests that one replica has in flight.
     pub batch: Option<u32>,
+    /// The GPUs of one replica. The default is the fewest that hold the batch.
+    pub gpus: Option<u32>,
+    /// The GPUs that divide the attention heads and the dense blocks.
+    pub tensor_parallel: Option<u32>,
+    /// The stages that divide the layers.
+    pub pipeline_parallel: Option<u32>,
+    /// The GPUs among which each layer's experts are dealt out.
+    pub expert_parallel: Option<u32>,
+    /// Whether other replicas read the prompts, and send their KV cache over the fabric.
+    pub separate_prefill: Option<bool>,
+    /// The rate of requests for which to count replicas.
+    pub requests_per_second: Option<f64>,
+    /// The longest that a request should wait for its first token.
+    pub first_token_target: Option<Seconds>,
+    /// The longest that it should wait for each further token, in the mean.
+    pub inter_token_target: Option<Seconds>,
     /// Dollars per hour for one whole node, for two, and so on.
     pub hourly_prices: Vec<f64>,
 }

@@ -330,9 +330,9 @@ pub struct JobSpec {
     pub count: Option<u32>,
     /// For an inference service: requests per second at the day's peak.
     pub peak_requests: Option<f64>,
-    /// For an inference service: one replica's time for each request.
+    /// For an inference service: one replica's time for each request, in place of the model of `[inference]`.
     pub service_time: Option<Seconds>,
-    /// For an inference service: the time beyond which a request is late.
+    /// For an inference service: the time beyond which a request is late, or under `[inference]` its first token.
     pub latency_target: Option<Seconds>,
 }
 

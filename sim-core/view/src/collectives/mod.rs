@@ -156,7 +156,8 @@ impl CollectiveTime {
     }
 }
 
-fn range_in_words(range_us: [f64; 2]) -> String {
+/// Such as `7.6 ms to 11 ms`.
+pub fn range_in_words(range_us: [f64; 2]) -> String {
     let [low, high] = range_us.map(|micros| Seconds::from_micros(micros).to_digits(DIGITS_WITHIN_RANGE));
     format!("{low} to {high}")
 }

@@ -1,7 +1,9 @@
 //! The answers of the Plan tab, whose form the studies of packets share.
 
+mod inference;
 mod training;
 
+pub use inference::{BatchPoint, Inference, InferenceReport, ServingFleet, ServingLayout};
 pub use training::{ParallelLayout, Suggestion, Training, TrainingReport};
 
 use crate::edit::Edit;

@@ -2,7 +2,7 @@
 //!
 //! The ranges are wide: they only keep out values that are meaningless or would overflow.
 
-use super::listed::service_of;
+use super::services::{plain_service, serves_the_model};
 use crate::model::Model;
 use crate::scheduler::placement::Strategy;
 use crate::scheduler::rules::Rules;
@@ -39,7 +39,7 @@ fn check_workload(model: &Model) -> Result<()> {
     limits::JOBS.check(job_count).map_err(|error| error.under(&["random_jobs"]))?;
     Rules::new(workload, workload.policy)?;
     for (index, job) in workload.jobs.iter().enumerate() {
-        check_job(job).map_err(|error| error.under(&["jobs", &index.to_string()]))?;
+        check_job(model, job).map_err(|error| error.under(&["jobs", &index.to_string()]))?;
     }
     Ok(())
 }
@@ -99,7 +99,7 @@ fn check_team(team: &Team) -> Result<()> {
     check_range("shares", team.shares, 1e-3..=1e9)
 }
 
-fn check_job(spec: &JobSpec) -> Result<()> {
+fn check_job(model: &Model, spec: &JobSpec) -> Result<()> {
     check_range("communication", spec.communication, 0.0..=1.0)?;
     check_range("gpus", spec.gpus, 0.001..=1e9)?;
     check_range("peak_requests", spec.peak_requests, 1e-6..=1e9)?;
@@ -127,8 +127,12 @@ fn check_job(spec: &JobSpec) -> Result<()> {
     if spec.time_limit.is_some_and(|limit| limit <= Seconds::ZERO) {
         return refuse("time_limit", "a `time_limit` must be above zero");
     }
+    if is_service && serves_the_model(model, spec) {
+        // What its replicas deliver depends on the cluster, so it is checked when the jobs are played.
+        return Ok(());
+    }
     if is_service {
-        return service_of(spec).check().map_err(|error| error.under(&["latency_target"]));
+        return plain_service(spec).check().map_err(|error| error.under(&["latency_target"]));
     }
     if spec.peak_requests.is_some() || spec.service_time.is_some() || spec.latency_target.is_some() {
         return refuse("kind", "requests and latency are for `kind = \"inference\"`");

@@ -1,35 +1,21 @@
 //! The jobs that a scenario lists one by one.
 
 use super::Jobs;
+use super::services::service_of;
 use crate::model::Model;
 use crate::scheduler::communication::Communication;
 use crate::scheduler::job::{Constraints, Job, NodeFault, Rejection, Size};
 use crate::scheduler::named_parts::live_compute_node;
-use crate::scheduler::service::{DEFAULT_LATENCY_TARGET, DEFAULT_SERVICE_TIME, Service};
 use sim_base::error::{Error, Result};
 use sim_base::hostlist;
 use sim_base::ids::DeviceId;
 use sim_base::terms::scheduling::JobKind;
-use sim_base::units::Seconds;
 use sim_scenario::schema::workload::JobSpec;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The team of a job that names none. A scenario can give it a quota or a partition by this name.
 const DEFAULT_TEAM: &str = "no team";
-/// Assumed, for a service that does not say.
-const DEFAULT_PEAK_REQUESTS_PER_SECOND: f64 = 50.0;
-
-pub fn service_of(spec: &JobSpec) -> Service {
-    let from = spec.submit.unwrap_or_default();
-    Service {
-        from,
-        until: from + spec.run_time.unwrap_or(Seconds::DAY),
-        peak_requests_per_second: spec.peak_requests.unwrap_or(DEFAULT_PEAK_REQUESTS_PER_SECOND),
-        service_time: spec.service_time.unwrap_or(DEFAULT_SERVICE_TIME),
-        latency_target: spec.latency_target.unwrap_or(DEFAULT_LATENCY_TARGET),
-    }
-}
 
 fn chosen_nodes(model: &Model, names: &[String]) -> std::result::Result<Vec<DeviceId>, Rejection> {
     let mut nodes = Vec::new();
@@ -118,8 +104,13 @@ impl Jobs {
             ..defaults
         };
         if spec.kind == JobKind::Inference {
-            for _ in 0..spec.count.unwrap_or(1) {
-                self.add_service(service_of(spec), &job)?;
+            match service_of(model, spec, size) {
+                Ok(service) => {
+                    for _ in 0..spec.count.unwrap_or(1) {
+                        self.add_service(service.clone(), &job)?;
+                    }
+                }
+                Err(cause) => self.reject_service(&job, cause),
             }
         } else if let Some(array_size) = spec.count {
             for task in 1..=array_size {

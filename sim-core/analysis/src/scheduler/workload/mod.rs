@@ -4,6 +4,7 @@ mod check;
 mod listed;
 mod logged;
 mod notice;
+pub(super) mod services;
 
 pub use check::check;
 pub use notice::{NodeList, Notice};
@@ -118,7 +119,7 @@ impl Jobs {
                 .map_err(|error| Error::new(format!("in the rows of the trace, {error}")).under(&["trace", "rows"]))?;
             self.add_log(workload, log, cluster);
         }
-        mix::add(self, workload, model.scenario().seed(), cluster)?;
+        mix::add(self, model, cluster)?;
         limits::JOBS.check(self.jobs.len())
     }
 

@@ -39,6 +39,8 @@ pub enum Unit {
     Share,
     Count,
     Ranks,
+    /// The requests that are served at once.
+    Batch,
     /// Its unit is in the chart's title.
     Number,
     /// The same, on an axis that need not start at zero.
@@ -72,7 +74,7 @@ struct Ruler {
 impl Unit {
     fn spacing(self) -> Spacing {
         match self {
-            Self::Bytes | Self::Ranks => Spacing::Log2,
+            Self::Bytes | Self::Ranks | Self::Batch => Spacing::Log2,
             Self::Seconds => Spacing::Log10,
             Self::Kibibytes | Self::Microseconds => Spacing::Linear,
             Self::GigabytesPerSecond | Self::Share | Self::Count | Self::Number | Self::Range => Spacing::Linear,
@@ -106,6 +108,7 @@ impl Unit {
             Self::Share => "share",
             Self::Count => "count",
             Self::Ranks => "ranks",
+            Self::Batch => "batch",
             Self::Number | Self::Range => "value",
         }
     }
@@ -119,7 +122,7 @@ impl Unit {
             Self::Microseconds => Seconds::from_micros(value).to_string(),
             Self::GigabytesPerSecond => format!("{} GB/s", rounded(value, QUANTITY_DIGITS)),
             Self::Share => percent(value),
-            Self::Count | Self::Ranks => grouped(value.round() as u64),
+            Self::Count | Self::Ranks | Self::Batch => grouped(value.round() as u64),
             Self::Number | Self::Range if value >= MILLION => {
                 in_words(value).replace(" million", " M").replace(" billion", " G")
             }

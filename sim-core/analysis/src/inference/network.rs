@@ -1,0 +1,104 @@
+//! What the GPUs of a replica send, timed on the cluster's routes.
+//!
+//! A replica takes the first ranks of `[collectives]`. Inside an NVLink domain, servers all-reduce with a kernel of their
+//! own: it moves data as fast as the library does, and starts sooner. Each kind of transfer is timed alone.
+
+use super::layout::Layout;
+use crate::collective::Timer;
+use crate::collective::group::{Group, Rank};
+use crate::collective::profile::Profile;
+use crate::collective::schedule::RankAxis;
+use crate::model::Model;
+use crate::training::communication::{Collective, Communicators};
+use sim_base::error::Result;
+use sim_base::terms::cluster::ScaleUp;
+use sim_base::terms::collective::{Algorithm, Operation};
+use sim_base::units::{Bytes, Seconds, Volume};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+/// A collective of this size takes only its latency.
+const SMALLEST_MESSAGE: Volume = Volume(1.0);
+
+pub(super) struct Network<'a> {
+    model: &'a Model,
+    pub communicators: Communicators<'a>,
+    profile: Profile,
+    /// The routes from a prefill replica, by its number of GPUs.
+    cache_routes: BTreeMap<usize, Timer>,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(model: &'a Model) -> Result<Self> {
+        let communicators = Communicators::new(model)?;
+        Ok(Self { model, communicators, profile: Profile::of(model)?, cache_routes: BTreeMap::new() })
+    }
+
+    /// In each tensor group. `own_latency` is that of the server's kernel.
+    pub fn all_reduce(&mut self, layout: Layout, size: Volume, own_latency: Seconds) -> Result<Seconds> {
+        let axis = RankAxis { stride: 1, size: layout.tensor as usize };
+        let all_reduce = Collective { op: Operation::AllReduce, axis, size };
+        let by_library = self.time(layout, all_reduce)?;
+        if !self.has_nvlink_in_tensor_groups(layout) {
+            return Ok(by_library);
+        }
+        let library_latency = self.time(layout, Collective { size: SMALLEST_MESSAGE, ..all_reduce })?;
+        Ok(by_library - library_latency + own_latency.min(library_latency))
+    }
+
+    /// In each stage. Every GPU sends `size` in all.
+    pub fn all_to_all(&mut self, layout: Layout, size: Volume) -> Result<Seconds> {
+        let axis = RankAxis { stride: 1, size: layout.stage_gpus() as usize };
+        self.time(layout, Collective { op: Operation::AllToAll, axis, size })
+    }
+
+    /// From each GPU to its like in the next stage.
+    pub fn hand_over(&mut self, layout: Layout, size: Volume) -> Result<Seconds> {
+        let axis = RankAxis { stride: layout.stage_gpus() as usize, size: layout.pipeline as usize };
+        self.time(layout, Collective { op: Operation::SendReceive, axis, size })
+    }
+
+    /// From each GPU of a prefill replica to its like in this one. None if the cluster has no room for both.
+    pub fn cache_transfer(&mut self, layout: Layout, size: Volume) -> Result<Option<Seconds>> {
+        let gpus = layout.gpus() as usize;
+        let ranks = &self.communicators.ranks;
+        let Some(senders) = prefill_ranks(ranks, gpus) else { return Ok(None) };
+        let timer = match self.cache_routes.entry(gpus) {
+            Entry::Occupied(routed) => routed.into_mut(),
+            Entry::Vacant(slot) => {
+                let mut pairs = Vec::new();
+                for (&sender, &receiver) in senders.iter().zip(ranks) {
+                    pairs.push(Group::new(&self.model.cluster, vec![sender, receiver]));
+                }
+                let op = Operation::SendReceive;
+                slot.insert(Timer::under_own_seed(self.model, &self.profile, &pairs, op, Algorithm::Auto)?)
+            }
+        };
+        Ok(Some(timer.duration(&self.profile, Bytes(size.0 as u64))))
+    }
+
+    fn time(&mut self, layout: Layout, collective: Collective) -> Result<Seconds> {
+        self.communicators.time(layout.gpus() as usize, collective)
+    }
+
+    fn has_nvlink_in_tensor_groups(&self, layout: Layout) -> bool {
+        let cluster = &self.model.cluster;
+        let domain_of = |rank: &Rank| cluster.device(rank.node).domain;
+        for group in self.communicators.ranks[..layout.gpus() as usize].chunks(layout.tensor as usize) {
+            let gpus = &cluster.node_type(group[0].node).gpus;
+            let has_nvlink = gpus.as_ref().is_some_and(|gpus| gpus.scale_up != ScaleUp::Pcie);
+            if !has_nvlink || group.iter().any(|rank| domain_of(rank) != domain_of(&group[0])) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// A prefill replica starts on the next node, or else right after the first `gpus` ranks.
+fn prefill_ranks(ranks: &[Rank], gpus: usize) -> Option<&[Rank]> {
+    let last_node = ranks[gpus - 1].node;
+    let unused = &ranks[gpus..];
+    let left_on_last_node = unused.iter().take_while(|rank| rank.node == last_node).count();
+    unused[left_on_last_node..].get(..gpus).or(unused.get(..gpus))
+}

@@ -1,7 +1,8 @@
 //! What the GPUs of a replica send, timed on the cluster's routes.
 //!
-//! A replica takes the first ranks of `[collectives]`. Inside an NVLink domain, servers all-reduce with a kernel of their
-//! own: it moves data as fast as the library does, and starts sooner. Each kind of transfer is timed alone.
+//! A replica takes the first ranks of `[collectives]`, and each kind of transfer is timed alone. Inside an NVLink
+//! domain, servers all-reduce small arrays with kernels of their own. In one shot, each GPU reads every other's whole
+//! array. In two shots, each reduces a part and then gathers the rest.
 
 use super::layout::Layout;
 use crate::collective::Timer;
@@ -17,8 +18,10 @@ use sim_base::units::{Bytes, Seconds, Volume};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-/// A collective of this size takes only its latency.
-const SMALLEST_MESSAGE: Volume = Volume(1.0);
+/// Larger arrays are left to the library. Assumed: the size of vLLM's buffer, as recalled.
+const MAX_OWN_ALL_REDUCE: Bytes = Bytes(8 * Bytes::MIB.0);
+/// An all-reduce of this size runs at the rate of its links.
+const LARGE_ARRAY: Bytes = Bytes::GIB;
 
 pub(super) struct Network<'a> {
     model: &'a Model,
@@ -34,16 +37,20 @@ impl<'a> Network<'a> {
         Ok(Self { model, communicators, profile: Profile::of(model)?, cache_routes: BTreeMap::new() })
     }
 
-    /// In each tensor group. `own_latency` is that of the server's kernel.
-    pub fn all_reduce(&mut self, layout: Layout, size: Volume, own_latency: Seconds) -> Result<Seconds> {
+    /// In each tensor group. `shot_latency` is that of the server's own kernels.
+    pub fn all_reduce(&mut self, layout: Layout, size: Volume, shot_latency: Seconds) -> Result<Seconds> {
         let axis = RankAxis { stride: 1, size: layout.tensor as usize };
         let all_reduce = Collective { op: Operation::AllReduce, axis, size };
         let by_library = self.time(layout, all_reduce)?;
-        if !self.has_nvlink_in_tensor_groups(layout) {
+        if layout.tensor == 1 || size > MAX_OWN_ALL_REDUCE.volume() || !self.has_nvlink_in_tensor_groups(layout) {
             return Ok(by_library);
         }
-        let library_latency = self.time(layout, Collective { size: SMALLEST_MESSAGE, ..all_reduce })?;
-        Ok(by_library - library_latency + own_latency.min(library_latency))
+        let bus_factor = Operation::AllReduce.bus_factor(axis.size);
+        let large = Collective { size: LARGE_ARRAY.volume(), ..all_reduce };
+        let link_rate = bus_factor * large.size / self.time(layout, large)?;
+        let one_shot = shot_latency + f64::from(layout.tensor - 1) * size / link_rate;
+        let two_shots = 2.0 * shot_latency + bus_factor * size / link_rate;
+        Ok(by_library.min(one_shot).min(two_shots))
     }
 
     /// In each stage. Every GPU sends `size` in all.

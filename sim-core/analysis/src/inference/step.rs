@@ -209,9 +209,9 @@ impl<'a> Step<'a> {
         let hidden_states = hidden_values * value_size(ACTIVATION);
 
         // One all-reduce follows the attention, and one the feed-forward block.
-        let own_latency = Seconds::from_micros(self.roofline.kernels.all_reduce_us);
+        let shot_latency = Seconds::from_micros(self.roofline.kernels.all_reduce_us);
         let all_reduces = 2.0 * f64::from(self.transformer.layers);
-        let mut time = all_reduces * network.all_reduce(layout, hidden_states, own_latency)?;
+        let mut time = all_reduces * network.all_reduce(layout, hidden_states, shot_latency)?;
 
         // With one tensor group, every GPU has every token already.
         if layout.attention_groups() > 1 {

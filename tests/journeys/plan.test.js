@@ -11,12 +11,13 @@ test("from a preset, each answer is two clicks away and starts with a sentence",
     await explorer.tab("Plan");
     const answers = {
       Training: /a step of Llama 3 70B takes an estimated/,
-      Inference: /141 GB of weights.* fits on 3 GPUs in 1 node/,
+      Inference: /141 GB of weights.* fits on 4 GPUs in 1 node/,
       Reliability: /fails every 4.81 d/,
       "Power and cost": /With 256 GPUs, it costs an estimated \$/,
       Advisor: /the most speed for the money is/,
       "Scale up or out": /As fabric.nodes goes from 8 to 256/,
-      Accuracy: /mean error/,
+      "Training accuracy": /mean error/,
+      "Inference accuracy": /median error of the time between tokens/,
     };
     for (const [view, sentence] of Object.entries(answers)) {
       await explorer.click(view);

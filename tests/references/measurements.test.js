@@ -33,6 +33,21 @@ test("fitted afresh with each system left out, the model scores what the docs sa
   assert.ok(insideLarge >= 75 && insideSmall >= 75 && widthLarge <= 1.5 && widthSmall <= 2.3, printed);
 });
 
+test("no serving run is refused, and their median error is within 15%, with ranges that hold them", () => {
+  const printed = score("inference");
+  assert.doesNotMatch(printed, /refused/);
+  const [inside, width] = printed.match(/(\d+)% inside the range, which spans a factor of ([\d.]+)/).slice(1).map(Number);
+  assert.ok(Number(printed.match(/median ([\d.]+)%/)[1]) <= 15 && inside >= 75 && width <= 1.7, printed);
+});
+
+test("fitted afresh with each source left out, serving has the errors that are stored", () => {
+  const errors = (text) => [...text.matchAll(/" = (\S+)/g)].map((found) => Number(found[1]));
+  const fresh = errors(execFileSync(program("examples/fit_inference"), ["--check"], { encoding: "utf8" }));
+  const stored = errors(readFileSync("sim-core/data/measured/inference-left-out.toml", "utf8"));
+  assert.equal(fresh.length, stored.length);
+  fresh.forEach((error, index) => assert.ok(Math.abs(error - stored[index]) <= 0.005, `${error} is not ${stored[index]}`));
+});
+
 const LOGS = {
   "a100-2n-sharp-old-error-column.log": [16, ["all-reduce"]],
   "h100-10n-five-collectives-v2.17.8.log": [80, ["all-reduce", "all-gather", "reduce-scatter", "all-to-all", "send-receive"]],

@@ -106,6 +106,24 @@ fn a_printed_sweep_reads_back_as_an_nccl_tests_log() {
 }
 
 #[test]
+fn infer_prints_its_keys_and_serves_the_shape_of_a_config_json() {
+    let small = RAILS.replace("256", "1") + "[inference]\nmodel = 'llama-3-70b'\ngpus = 1\n";
+    assert_eq!(json_of(&["infer", "-"], &small)["fits"], false);
+
+    let config = json!({
+        "num_hidden_layers": 32, "hidden_size": 4096, "intermediate_size": 14336,
+        "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 128_256,
+    });
+    let path = format!("{}/served-config.json", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&path, config.to_string()).unwrap();
+    let of_file = json_of(&["infer", "-", "--model", &path], &small);
+    let of_preset = json_of(&["infer", "-", "--set", "inference.model=llama-3-8b"], &small);
+    for key in ["fits", "first_token_ms", "inter_token_ms", "inter_token_range_ms", "tokens_per_s"] {
+        assert!(!of_file[key].is_null() && of_file[key] == of_preset[key], "{key}");
+    }
+}
+
+#[test]
 fn train_plan_and_advise_print_their_keys() {
     let small = RAILS.replace("256", "4") + "[training]\nmodel = 'llama-3-8b'\ntensor_parallel = 2\n";
     let step = json_of(&["train", "-"], &small);

@@ -49,6 +49,7 @@ fn every_report_is_the_same_in_all_three() {
         cluster.compare_schedules("placements").unwrap(),
     );
     assert_alike("train -", json!({ "train": {} }), cluster.train().unwrap());
+    assert_alike("infer -", json!({ "infer": {} }), cluster.infer().unwrap());
     assert_alike("plan costs -", json!({ "plan": { "topic": "costs" } }), cluster.plan("costs").unwrap());
     assert_alike(
         "sweep - --key fabric.nodes --values 2,3 --figure gpus",

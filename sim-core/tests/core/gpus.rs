@@ -97,21 +97,25 @@ fn an_h100_holds_what_its_driver_reports() {
 
 #[test]
 fn arithmetic_sets_the_pace_in_the_precision_of_the_weights() {
-    // With such memory only arithmetic counts, and the model fits on one GPU in every precision.
+    // With such memory only arithmetic counts, and the model fits on one GPU in every precision. A tiny vocabulary
+    // and tiny requests leave nearly nothing that is computed in 16 bits.
     let tokens_per_second = |rates: &str, precision: &str| {
-        let keys = format!("memory = '200 GB', memory_rate = '100 TB/s', tflops = 1, watts = 400{rates}");
-        let text = with_own_gpu(&keys, &format!("inference.precision = '{precision}'"));
+        let keys = format!("memory = '200 GB', memory_rate = '100 TB/s', tflops = 0.1, watts = 400{rates}");
+        let text = with_own_gpu(
+            &keys,
+            &format!("training.vocab = 1\ninference = {{ precision = '{precision}', context = 2, batch = 1000 }}"),
+        );
         figure(&text, "inference", "serving-tokens")
     };
     let in_16_bits = tokens_per_second("", "16-bit");
     for (rates, precision, speed_up) in [
         ("", "8-bit", 1.0),
-        (", fp8_tflops = 2, fp4_tflops = 6", "16-bit", 1.0),
-        (", fp8_tflops = 2, fp4_tflops = 6", "8-bit", 2.0),
-        (", fp8_tflops = 2, fp4_tflops = 6", "4-bit", 6.0),
-        (", fp8_tflops = 2", "4-bit", 2.0),
+        (", fp8_tflops = 0.2, fp4_tflops = 0.6", "16-bit", 1.0),
+        (", fp8_tflops = 0.2, fp4_tflops = 0.6", "8-bit", 2.0),
+        (", fp8_tflops = 0.2, fp4_tflops = 0.6", "4-bit", 6.0),
+        (", fp8_tflops = 0.2", "4-bit", 2.0),
     ] {
-        assert_close(tokens_per_second(rates, precision) / in_16_bits, speed_up);
+        crate::assert_near(tokens_per_second(rates, precision) / in_16_bits, speed_up, 1e-3);
     }
 }
 

@@ -20,6 +20,7 @@ mod forms;
 mod gpu_faults;
 mod gpus;
 mod ibnetdiscover;
+mod inference;
 mod inside;
 mod job_collectives;
 mod job_logs;

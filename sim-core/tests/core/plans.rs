@@ -1,8 +1,7 @@
-//! Training, inference, reliability and cost, against published figures and sums done on paper.
+//! Training, reliability and cost, against published figures and sums done on paper.
 
 use crate::{assert_close, assert_says, fabric, model};
 use sim_analysis::cost::{LineItem, Ownership};
-use sim_analysis::inference::{self, Allocation};
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
 use sim_analysis::reliability::switch_loss::{self, Loss};
@@ -157,33 +156,6 @@ fn vccl_gains_a_little_and_a_planned_job_joins_the_workload() {
     assert_says(&plan.figures.last().unwrap().value, "published: up to 5.28%");
     let with_job = edited(&model, &plan.actions.last().unwrap().edit);
     assert_eq!(scheduled(&with_job).job_count, 121);
-}
-
-#[test]
-fn one_spark_holds_a_model_in_8_bits_and_it_takes_two_in_16() {
-    let sparks = model(presets::named("two-sparks").unwrap().text);
-    let serving = inference::serve(&sparks).unwrap();
-    assert_close(serving.kv_cache.0, 2.0 * 80.0 * 1024.0 * 8192.0 * 8.0 * 2.0);
-
-    let [one, two] = &serving.deployments[..] else { panic!("{serving:?}") };
-    assert_eq!(one.cost_per_hour, Dollars(0.79));
-    assert_eq!(two.cost_per_hour, Dollars(1.79));
-    let embedding_bytes = 128_256.0 * 8192.0;
-    let bytes_read = serving.weights.0 - embedding_bytes + serving.kv_cache.0;
-    assert_close(one.tokens_per_second, 8.0 * 273e9 * KERNELS.memory_efficiency / bytes_read);
-    assert!(two.tokens_per_second > 1.5 * one.tokens_per_second);
-    assert!(two.tokens_per_second < 2.0 * one.tokens_per_second);
-    assert!(two.cost_per_million_tokens() > one.cost_per_million_tokens());
-
-    let in_16_bits = with_key(&sparks, "inference.precision", "16-bit");
-    assert_eq!(inference::serve(&in_16_bits).unwrap().min_gpus, 2);
-
-    let too_large = with_key(&sparks, "inference.model", "llama-3-405b");
-    let sentence = plans::plan(&too_large, Topic::Inference).unwrap().sentence;
-    assert_says(&sentence, "more than this cluster holds. It would fit on 4 GPUs in 4 nodes");
-
-    let small = with_key(&sparks, "inference.model", "llama-3-8b");
-    assert_eq!(inference::serve(&small).unwrap().deployments[0].allocation, Allocation::Shared { parts: 4 });
 }
 
 /// The figures are from arXiv 2410.21680 and 2407.21783.

@@ -23,6 +23,7 @@ pub struct Kernels {
     pub all_reduce_us: f64,
     pub step_us: f64,
     pub request_us: f64,
+    pub front_end_us: f64,
     pub routing_correlation: f64,
 }
 

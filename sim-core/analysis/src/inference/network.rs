@@ -2,7 +2,8 @@
 //!
 //! A replica takes the first ranks of `[collectives]`, and each kind of transfer is timed alone. Inside an NVLink
 //! domain, servers all-reduce small arrays with kernels of their own. In one shot, each GPU reads every other's whole
-//! array. In two shots, each reduces a part and then gathers the rest.
+//! array. In two shots, each reduces a part and then gathers the rest. Their kernels for experts, such as DeepEP's,
+//! write to all peers at once, so an all-to-all is assumed to take the latency of one send.
 
 use super::layout::Layout;
 use crate::collective::Timer;
@@ -20,7 +21,9 @@ use std::collections::btree_map::Entry;
 
 /// Larger arrays are left to the library. Assumed: the size of vLLM's buffer, as recalled.
 const MAX_OWN_ALL_REDUCE: Bytes = Bytes(8 * Bytes::MIB.0);
-/// An all-reduce of this size runs at the rate of its links.
+/// A send of this size takes only its latency.
+const SMALLEST_MESSAGE: Volume = Volume(1.0);
+/// A collective of this size runs at the rate of its links.
 const LARGE_ARRAY: Bytes = Bytes::GIB;
 
 pub(super) struct Network<'a> {
@@ -45,18 +48,21 @@ impl<'a> Network<'a> {
         if layout.tensor == 1 || size > MAX_OWN_ALL_REDUCE.volume() || !self.has_nvlink_in_tensor_groups(layout) {
             return Ok(by_library);
         }
-        let bus_factor = Operation::AllReduce.bus_factor(axis.size);
-        let large = Collective { size: LARGE_ARRAY.volume(), ..all_reduce };
-        let link_rate = bus_factor * large.size / self.time(layout, large)?;
-        let one_shot = shot_latency + f64::from(layout.tensor - 1) * size / link_rate;
-        let two_shots = 2.0 * shot_latency + bus_factor * size / link_rate;
+        let in_two_shots = self.time_on_links(layout, all_reduce)?;
+        // Each GPU then receives n − 1 arrays, and not 2 (n − 1) / n of one.
+        let in_one_shot = in_two_shots * f64::from(layout.tensor) / 2.0;
+        let one_shot = shot_latency + in_one_shot;
+        let two_shots = 2.0 * shot_latency + in_two_shots;
         Ok(by_library.min(one_shot).min(two_shots))
     }
 
     /// In each stage. Every GPU sends `size` in all.
     pub fn all_to_all(&mut self, layout: Layout, size: Volume) -> Result<Seconds> {
         let axis = RankAxis { stride: 1, size: layout.stage_gpus() as usize };
-        self.time(layout, Collective { op: Operation::AllToAll, axis, size })
+        let all_to_all = Collective { op: Operation::AllToAll, axis, size };
+        let by_library = self.time(layout, all_to_all)?;
+        let latency = self.time(layout, Collective { op: Operation::SendReceive, axis, size: SMALLEST_MESSAGE })?;
+        Ok(by_library.min(latency + self.time_on_links(layout, all_to_all)?))
     }
 
     /// From each GPU to its like in the next stage.
@@ -86,6 +92,12 @@ impl<'a> Network<'a> {
 
     fn time(&mut self, layout: Layout, collective: Collective) -> Result<Seconds> {
         self.communicators.time(layout.gpus() as usize, collective)
+    }
+
+    /// Without latency, and without the library's limits on small messages.
+    fn time_on_links(&mut self, layout: Layout, collective: Collective) -> Result<Seconds> {
+        let large = Collective { size: LARGE_ARRAY.volume(), ..collective };
+        Ok(collective.size / large.size * self.time(layout, large)?)
     }
 
     fn has_nvlink_in_tensor_groups(&self, layout: Layout) -> bool {

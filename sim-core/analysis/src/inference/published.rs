@@ -64,7 +64,7 @@ pub struct Comparison {
     pub error: f64,
     /// The same with those that were fitted without the run's source.
     pub left_out_error: f64,
-    /// The published time to first token over the predicted one. Nothing is fitted to it.
+    /// The published time to first token over the predicted one. It is not in the fit.
     pub first_token_ratio: Option<f64>,
 }
 

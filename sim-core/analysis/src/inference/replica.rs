@@ -27,7 +27,7 @@ pub struct Performance {
     pub interruption: Seconds,
     /// The wait for room in the KV cache, or for the links that bring it.
     pub queueing: Seconds,
-    /// From there to the first token.
+    /// The rest of the time to the first token, with the server's front end.
     pub prefill: Seconds,
     pub requests_per_second: f64,
     /// Generated ones, over the whole batch.
@@ -101,7 +101,7 @@ impl Replica<'_, '_> {
             step,
             interruption,
             queueing: (in_flight - residence).max(Seconds::ZERO),
-            prefill,
+            prefill: prefill + Seconds::from_micros(self.roofline.kernels.front_end_us),
             requests_per_second,
             tokens_per_second: requests_per_second * output_tokens,
             prefill_pool,

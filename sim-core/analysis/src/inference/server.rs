@@ -189,7 +189,8 @@ impl<'a> Server<'a> {
     pub(super) fn best_on(&mut self, gpus: u32, share: GpuShare) -> Result<Deployment> {
         let limit = self.cluster_gpus().min(MAX_GPUS as usize);
         if gpus as usize > limit {
-            let message = format!("a replica is to have {}, and here it can have {limit}", counted(gpus as usize, "GPU"));
+            let message =
+                format!("a replica is to have {}, and here it can have {limit}", counted(gpus as usize, "GPU"));
             return Err(Error::new(message).under(&["inference", "gpus"]));
         }
         let mut best: Option<Deployment> = None;

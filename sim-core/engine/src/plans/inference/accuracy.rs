@@ -7,8 +7,8 @@ use sim_base::words::rounded;
 use sim_view::plans::{Plan, Table};
 
 const NOT_COVERED: &str = "A run's name gives its batch times the tokens of prompt and output. Software versions alone \
-    move real runs by tens of percent. No published run here covers a pipeline, data-parallel attention, a KV cache \
-    that crosses the fabric, or more than two nodes.";
+    move real runs by tens of percent. No published run here covers a pipeline, a KV cache that crosses the fabric or \
+    more than two nodes.";
 
 pub fn plan() -> Result<Plan> {
     let accuracy = published::accuracy()?;
@@ -43,7 +43,7 @@ fn sentence(accuracy: &Accuracy) -> String {
 
 fn first_token_note(accuracy: &Accuracy) -> String {
     format!(
-        "Nothing is fitted to the time to first token, and the published ones are in the median {} times the estimate.",
+        "The time to first token is not in the fit, and the published ones are in the median {} times the estimate.",
         rounded(accuracy.median_first_token_ratio, 2)
     )
 }

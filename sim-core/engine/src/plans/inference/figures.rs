@@ -1,9 +1,9 @@
 //! The figures of serving, each with what it means and how it was found.
 
+use super::sentences::likely_range;
 use crate::plans::wording::estimate;
-use sim_analysis::inference::{Allocation, Deployment, Fleet, Performance, Serving, Sizing, USABLE_MEMORY_SHARE, range};
+use sim_analysis::inference::{Allocation, Deployment, Fleet, Performance, Serving, Sizing, USABLE_MEMORY_SHARE};
 use sim_base::words::{grouped, percent, rounded};
-use sim_view::collectives::range_in_words;
 use sim_view::figure::Figure;
 
 pub fn figures(serving: &Serving) -> Vec<Figure> {
@@ -52,8 +52,7 @@ fn first_token(performance: &Performance) -> Figure {
 
 fn inter_token(performance: &Performance) -> Figure {
     let time = performance.inter_token();
-    let likely = range::around(time);
-    let likely = range_in_words([likely.low.micros(), likely.high.micros()]);
+    let likely = likely_range(time);
     let how = format!(
         "A step of {} reads the weights and the KV cache once, with its collectives on the real routes. The prompts \
         of other requests add {}. Four in five real runs are expected to take {likely}.",

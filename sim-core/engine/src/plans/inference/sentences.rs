@@ -1,10 +1,11 @@
 //! The answer in a sentence, and the notes on what it assumes.
 
-use sim_analysis::inference::{Allocation, Deployment, Layout, MAX_GPUS, PrefillPool, Serving, Sizing};
+use sim_analysis::inference::{Allocation, Deployment, Layout, MAX_GPUS, PrefillPool, Serving, Sizing, range};
+use sim_base::units::Seconds;
 use sim_base::words::{counted, grouped, rounded};
+use sim_view::collectives::range_in_words;
 
-const SOFTWARE_NOTE: &str = "Software versions alone move real runs by tens of percent. The range is meant to hold \
-    four in five of them. Where many requests arrive at once, first tokens come several times later than this.";
+const BURSTS_NOTE: &str = "Where many requests arrive at once, first tokens come several times later than this.";
 const LEFT_OUT_NOTE: &str = "Speculative decoding and the reuse of cached prefixes are left out.";
 
 pub fn summary(serving: &Serving) -> String {
@@ -105,20 +106,36 @@ pub fn notes(serving: &Serving) -> Vec<String> {
     }
     let kv_copies = layout.kv_copies(&serving.settings.transformer);
     if kv_copies > 1 {
-        notes.push(format!("Its tensor group is wider than the KV cache can be divided, so it keeps {kv_copies} copies."));
+        notes.push(format!(
+            "The KV cache cannot be divided that far, so a tensor group keeps {kv_copies} copies of it."
+        ));
     }
     notes.extend(performance.prefill_pool.map(prefill_pool));
-    notes.push(SOFTWARE_NOTE.to_owned());
+    if serving.deployment.fits() {
+        notes.push(format!(
+            "Software versions alone move real runs by tens of percent: four in five are expected to take {} between \
+            tokens.",
+            likely_range(performance.inter_token())
+        ));
+        notes.push(BURSTS_NOTE.to_owned());
+    }
     notes.push(LEFT_OUT_NOTE.to_owned());
     notes
 }
 
 fn prefill_pool(pool: PrefillPool) -> String {
-    let readers = format!("Its prompts keep {} more such replicas busy, which the price includes.", rounded(pool.replicas, 2));
+    let readers =
+        format!("Its prompts keep {} more such replicas busy, which the price includes.", rounded(pool.replicas, 2));
     match pool.transfer {
         Some(transfer) => format!("{readers} The KV cache of each takes {transfer} to come from there."),
         None => format!("{readers} This cluster has no room for one, so the KV cache is taken to arrive at once."),
     }
+}
+
+/// Of a time between tokens.
+pub fn likely_range(inter_token: Seconds) -> String {
+    let likely = range::around(inter_token);
+    range_in_words([likely.low.micros(), likely.high.micros()])
 }
 
 pub fn allocation(allocation: Allocation) -> String {

@@ -14,7 +14,6 @@ use sim_base::units::{Dollars, Seconds};
 use sim_engine::executor::InTurn;
 use sim_engine::plans::{self, accuracy, advisor};
 use sim_engine::{edit, jobs};
-use sim_scenario::presets;
 use sim_view::advisor::rank;
 use sim_view::edit::Edit;
 use sim_view::jobs::ScheduleReport;
@@ -42,10 +41,6 @@ fn scheduled(model: &Model) -> ScheduleReport {
 
 fn edited(model: &Model, change: &Edit) -> Model {
     edit::apply(model, change).unwrap().model
-}
-
-fn with_key(model: &Model, key: &str, value: &str) -> Model {
-    edited(model, &Edit::SetAll(vec![(key.to_owned(), value.to_owned())]))
 }
 
 #[track_caller]

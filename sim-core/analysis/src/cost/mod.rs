@@ -9,10 +9,11 @@ pub use bill::{Bill, LineItem};
 pub use prices::{Prices, check, date_of_prices};
 
 use crate::model::Model;
-use crate::scheduler::metrics::IDLE_POWER;
 use sim_base::terms::cluster::Role;
 use sim_base::units::{Bandwidth, Dollars, FlopRate, Watts};
 
+/// What an idle node draws, as a share of its maximum. Assumed.
+pub const IDLE_POWER: f64 = 0.25;
 /// A year of 365.25 days.
 const HOURS_PER_YEAR: f64 = 8766.0;
 const WATTS_PER_KILOWATT: f64 = 1e3;

@@ -7,6 +7,7 @@ use super::job::{Job, Size};
 use super::service::{CapacityChange, RequestCounts};
 use super::timeline::{Activity, Ending, Run, Timeline};
 use super::workload::Notice;
+use crate::cost::IDLE_POWER;
 use crate::model::Model;
 use sim_base::certainty::Certainty;
 use sim_base::statistics::{mean, percentile};
@@ -16,8 +17,6 @@ use sim_base::units::{Joules, Seconds, Watts};
 
 /// Jobs shorter than this count as this long in the bounded slowdown (Feitelson et al., 1997).
 const SLOWDOWN_BOUND: Seconds = Seconds(10.0);
-/// What an idle node draws, as a share of its maximum. Assumed.
-pub const IDLE_POWER: f64 = 0.25;
 /// The classes of size go up to 1, 8, 64 and so on.
 const DOUBLINGS_PER_SIZE_CLASS: u32 = 3;
 /// A class's limit has to fit a 32-bit count.

@@ -46,8 +46,8 @@ pub fn charts(serving: &Serving) -> Vec<Chart> {
     let first_token = series("first token", 2, |each| each.performance.first_token().0);
     let inter_token = series("between tokens", 0, |each| each.performance.inter_token().0);
     vec![
-        chart("Tokens per second against batch", Unit::Number, vec![throughput]),
-        chart("Dollars per million tokens against batch", Unit::Number, vec![cost]),
+        chart("Tokens/s against batch", Unit::Number, vec![throughput]),
+        chart("$ per million tokens against batch", Unit::Number, vec![cost]),
         chart("Latency against batch", Unit::Seconds, vec![first_token, inter_token]),
     ]
 }

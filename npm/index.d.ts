@@ -296,6 +296,8 @@ export interface ParallelLayout {
   pipeline_parallel: number;
   data_parallel: number;
   expert_parallel: number;
+  expert_tensor_parallel: number;
+  schedule: "gpipe" | "1f1b" | "interleaved";
   virtual_stages: number;
   global_batch: number;
   micro_batch: number;
@@ -304,10 +306,14 @@ export interface ParallelLayout {
   sequence_parallel: boolean;
   flash_attention: boolean;
   overlap: boolean;
+  expert_overlap: boolean;
+  precision: "16-bit" | "8-bit";
 }
 
 export interface TrainingReport extends Revised {
   step_s: number;
+  /** Low and high, meant to hold four in five real runs. */
+  step_range_s: [number, number];
   compute_s: number;
   exposed_communication_s: number;
   bubble_s: number;
@@ -316,20 +322,57 @@ export interface TrainingReport extends Revised {
   parameters: number;
   gpus: number;
   layout: ParallelLayout;
+  /** Why Megatron-LM would refuse that layout. */
+  broken_rules: string[];
+  /** A sentence that names the bottleneck, and the change that would help most. */
+  diagnosis: string;
   /** MFU. */
   utilisation: number;
   tokens_per_s: number;
   days: number;
   memory_bytes: number;
+  memory: { weights_bytes: number; gradients_bytes: number; optimizer_bytes: number; activations_bytes: number };
   usable_memory_bytes: number;
   fits: boolean;
   suggestion: { layout: ParallelLayout; step_s: number } | null;
   gpus_needed: number | null;
   gain_over_nccl: number | null;
+  notes: string[];
 }
 
 /** A step of the scenario's `[training]`. */
 export function train(input: Input, options?: Options): Promise<TrainingReport>;
+
+export interface BatchPoint {
+  batch: number;
+  first_token_ms: number;
+  inter_token_ms: number;
+  tokens_per_s: number;
+  dollars_per_million_tokens: number;
+}
+
+export interface InferenceReport extends Revised, BatchPoint {
+  /** Whether the GPUs hold the weights and at least one request. */
+  fits: boolean;
+  inter_token_range_ms: [number, number];
+  requests_per_s: number;
+  certainty: Certainty;
+  model: string;
+  gpus: number;
+  layout: { tensor_parallel: number; pipeline_parallel: number; expert_parallel: number; attention_groups: number; kv_copies: number };
+  fewest_gpus: number | null;
+  max_batch: number;
+  memory_bytes: number;
+  usable_memory_bytes: number;
+  prefill_replicas: number | null;
+  kv_transfer_ms: number | null;
+  by_batch: BatchPoint[];
+  fleet: { replicas: number; prefill_replicas: number; batch: number; gpus: number; dollars_per_hour: number } | null;
+  notes: string[];
+}
+
+/** One replica of the scenario's `[inference]`. */
+export function infer(input: Input, options?: Options): Promise<InferenceReport>;
 
 export interface Figure {
   /** Null for an interval. */

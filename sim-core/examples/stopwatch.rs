@@ -1,16 +1,17 @@
 //! Times parts of the engine on one file, for the benchmarks: `stopwatch FILE PART...`.
 //!
-//! A part is `analyze`, `bisection`, `packets` or a collective operation. It prints JSON with the seconds of each part,
-//! and the process's peak memory where the system tells it.
+//! A part is `analyze`, `bisection`, `packets`, `step`, `train` or a collective operation. It prints JSON with the
+//! seconds of each part, and the process's peak memory where the system tells it.
 
 use serde_json::{Value, json};
 use sim_analysis::bisection;
+use sim_analysis::training::{self, Depth};
 use sim_base::error::{Error, Result};
 use sim_base::terms::collective::Algorithm;
 use sim_base::units::Bytes;
 use sim_engine::executor::InTurn;
 use sim_engine::files::{self, Input};
-use sim_engine::{collectives, fabric_report, packets};
+use sim_engine::{collectives, fabric_report, packets, plans};
 use std::time::Instant;
 
 fn peak_mebibytes() -> Option<f64> {
@@ -31,6 +32,8 @@ fn run(path: &str, parts: &[String]) -> Result<Value> {
             "analyze" => report["exact"] = fabric_report::analyze(&model).report.bisection.exact.into(),
             "bisection" => report["cut"] = bisection::of_nodes(&model).map(|best| best.cut.cables.len()).into(),
             "packets" => report["hops"] = packets::report(&model, &InTurn)?.packet_hops.into(),
+            "step" => report["step_s"] = training::run(&model, Depth::Step)?.step_time().0.into(),
+            "train" => report["step_s"] = plans::train(&model)?.step_s.into(),
             op => {
                 collectives::report(&model, op.parse()?, Algorithm::Auto, &[Bytes::GIB.0])?;
             }

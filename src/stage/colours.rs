@@ -144,7 +144,7 @@ impl Sources<'_> {
 
     fn packets(&self) -> Option<Paint> {
         let played = self.app.results.packets.get().filter(|_| self.subject == Subject::Open)?;
-        Some(Paint::packets(self.picture, self.theme, &played))
+        Some(Paint::packets(self.picture, self.theme, &played.ground))
     }
 
     fn pattern_loads(&self) -> Option<Paint> {

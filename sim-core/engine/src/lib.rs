@@ -15,7 +15,6 @@ pub mod inspect;
 pub mod jobs;
 pub mod layout;
 pub mod lesson;
-pub mod lesson_restart;
 mod lesson_syntax;
 pub mod losses;
 mod notices;

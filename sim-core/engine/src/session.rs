@@ -5,7 +5,7 @@ use crate::fabric_report::{self, Outline};
 use crate::jobs::{self, Player};
 use crate::plans::PlayedStep;
 use crate::{collectives, edit, files, inspect, layout, lesson, losses, plans, route, shown, traffic, validation};
-use crate::{comparison, inside, lesson_restart, packets};
+use crate::{comparison, inside, packets};
 use sim_analysis::model::Model;
 use sim_base::error::{Error, Result};
 use sim_base::ids::Part;
@@ -154,6 +154,7 @@ impl Session {
             Request::StepTrace => Reply::Text(self.play_step(progress, |step, _| step.trace())?),
             Request::Plan(topic) => Reply::Plan(plans::plan(self.model()?, topic)?),
             Request::TrainingAccuracy => Reply::Plan(plans::training_accuracy()?),
+            Request::InferenceAccuracy => Reply::Plan(plans::inference::accuracy::plan()?),
             Request::Sweep(sweep, slice) => Reply::Swept(plans::sweep_points(self.model()?, &sweep, &executor(slice))?),
             Request::Overviews(texts, slice) => Reply::Overviews(plans::overviews(texts, &executor(slice))),
             Request::CompareWith(text) => Reply::Comparison(comparison::compare(&text, self.model()?)?),
@@ -191,7 +192,7 @@ impl Session {
 
     fn edit_in_lesson(&mut self, edit: &Edit, step: usize, opened_text: &str) -> Result<Reply> {
         let model = self.model()?;
-        let start = lesson_restart::start_again(model, opened_text, step).ok();
+        let start = lesson::restart::start_again(model, opened_text, step).ok();
         let edited = lesson::locks::apply(model, start.as_ref().unwrap_or(model), step, edit)?;
         Ok(self.show_edited(edited))
     }
@@ -207,15 +208,15 @@ impl Session {
     fn lesson_page(&mut self, step: usize, opened_text: &str) -> Result<Reply> {
         let model = self.model()?;
         // An earlier solution may build on a change that the reader was told to make. Then the step has no known start.
-        let start = lesson_restart::start_again(model, opened_text, step).ok();
+        let start = lesson::restart::start_again(model, opened_text, step).ok();
         Ok(Reply::Lesson(lesson::page(model, start.as_ref().unwrap_or(model), step)?))
     }
 
     fn help_with_lesson(&mut self, help: Help, step: usize, opened_text: &str) -> Result<Reply> {
         let model = match help {
-            Help::StartAgain => lesson_restart::start_again(self.model()?, opened_text, step)?,
-            Help::ShowMe => lesson_restart::show_me(self.model()?, opened_text, step)?,
-            Help::PutBack => lesson_restart::put_back(self.model()?, opened_text, step)?,
+            Help::StartAgain => lesson::restart::start_again(self.model()?, opened_text, step)?,
+            Help::ShowMe => lesson::restart::show_me(self.model()?, opened_text, step)?,
+            Help::PutBack => lesson::restart::put_back(self.model()?, opened_text, step)?,
         };
         self.show(model.document.text())
     }

@@ -80,7 +80,7 @@ pub fn render(model: &Model, still: Still) -> Result<String> {
         Some(Tab::Packets) => {
             let mut player = packets::Player::new(model, &|_| {})?;
             packet_frame = Some(player.fullest_frame(model));
-            Some(Paint::packets(&picture, theme, &player.summary(model)))
+            Some(Paint::packets(&picture, theme, &player.summary(model).ground))
         }
         Some(tab) => paint(model, &picture, theme, tab)?,
         None => None,

@@ -3,7 +3,7 @@
 use crate::{assert_says, model, refusal};
 use sim_base::terms::cluster::Role;
 use sim_engine::session::Session;
-use sim_engine::{edit, lesson, lesson_restart};
+use sim_engine::{edit, lesson};
 use sim_scenario::presets::LESSONS;
 use sim_scenario::schema::Kind;
 use sim_view::edit::{Edit, Piece};
@@ -178,8 +178,8 @@ fn no_goal_of_a_built_in_lesson_counts_with_a_faster_nic_or_a_failed_node() {
             if step.goals.is_empty() {
                 continue;
             }
-            let start = lesson_restart::start_again(&beginning, preset.text, index).unwrap();
-            let solved = lesson_restart::start_again(&beginning, preset.text, index + 1).unwrap();
+            let start = lesson::restart::start_again(&beginning, preset.text, index).unwrap();
+            let solved = lesson::restart::start_again(&beginning, preset.text, index + 1).unwrap();
             let node = solved.cluster.devices(Role::Compute).next().unwrap();
             let fewer = Edit::Fail(vec![solved.cluster.device(node).name.to_string()]);
             for cheat in [&faster, &fewer] {

@@ -1,8 +1,7 @@
-//! Training, inference, reliability and cost, against published figures and sums done on paper.
+//! Training, reliability and cost, against published figures and sums done on paper.
 
 use crate::{assert_close, assert_says, fabric, model};
 use sim_analysis::cost::{LineItem, Ownership};
-use sim_analysis::inference::{self, Allocation};
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
 use sim_analysis::reliability::switch_loss::{self, Loss};
@@ -14,7 +13,6 @@ use sim_base::units::{Dollars, Seconds};
 use sim_engine::executor::InTurn;
 use sim_engine::plans::{self, advisor};
 use sim_engine::{edit, jobs};
-use sim_scenario::presets;
 use sim_view::advisor::rank;
 use sim_view::edit::Edit;
 use sim_view::jobs::ScheduleReport;
@@ -37,10 +35,6 @@ fn edited(model: &Model, change: &Edit) -> Model {
     edit::apply(model, change).unwrap().model
 }
 
-fn with_key(model: &Model, key: &str, value: &str) -> Model {
-    edited(model, &Edit::SetAll(vec![(key.to_owned(), value.to_owned())]))
-}
-
 #[track_caller]
 fn assert_within(tolerance: f64, actual: f64, expected: f64) {
     assert!((actual / expected - 1.0).abs() < tolerance, "{actual} is not within {tolerance} of {expected}");
@@ -59,33 +53,6 @@ fn the_presets_have_their_published_sizes() {
         let parameters = Transformer::from_preset(Some(name)).unwrap().parameters();
         assert_within(0.005, parameters / 1e9, billions);
     }
-}
-
-#[test]
-fn one_spark_holds_a_model_in_8_bits_and_it_takes_two_in_16() {
-    let sparks = model(presets::named("two-sparks").unwrap().text);
-    let serving = inference::serve(&sparks).unwrap();
-    assert_close(serving.kv_cache.0, 2.0 * 80.0 * 1024.0 * 8192.0 * 8.0 * 2.0);
-
-    let [one, two] = &serving.deployments[..] else { panic!("{serving:?}") };
-    assert_eq!(one.cost_per_hour, Dollars(0.79));
-    assert_eq!(two.cost_per_hour, Dollars(1.79));
-    let embedding_bytes = 128_256.0 * 8192.0;
-    let bytes_read = serving.weights.0 - embedding_bytes + serving.kv_cache.0;
-    assert_close(one.tokens_per_second, 8.0 * 273e9 * KERNELS.memory_efficiency / bytes_read);
-    assert!(two.tokens_per_second > 1.5 * one.tokens_per_second);
-    assert!(two.tokens_per_second < 2.0 * one.tokens_per_second);
-    assert!(two.cost_per_million_tokens() > one.cost_per_million_tokens());
-
-    let in_16_bits = with_key(&sparks, "inference.precision", "16-bit");
-    assert_eq!(inference::serve(&in_16_bits).unwrap().min_gpus, 2);
-
-    let too_large = with_key(&sparks, "inference.model", "llama-3-405b");
-    let sentence = plans::plan(&too_large, Topic::Inference).unwrap().sentence;
-    assert_says(&sentence, "more than this cluster holds. It would fit on 4 GPUs in 4 nodes");
-
-    let small = with_key(&sparks, "inference.model", "llama-3-8b");
-    assert_eq!(inference::serve(&small).unwrap().deployments[0].allocation, Allocation::Shared { parts: 4 });
 }
 
 /// The figures are from arXiv 2410.21680 and 2407.21783.

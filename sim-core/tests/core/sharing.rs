@@ -2,7 +2,7 @@
 
 use crate::{analyze, assert_says, model, refusal};
 use sim_base::random::mix;
-use sim_engine::{edit, lesson, lesson_restart, shown};
+use sim_engine::{edit, lesson, shown};
 use sim_scenario::link::dictionary;
 use sim_scenario::{link, presets, questions};
 use sim_view::edit::Edit;
@@ -186,7 +186,7 @@ fn every_lesson_has_its_figures_and_a_goal_that_is_unmet_until_it_is_solved() {
             if !page.has_solution {
                 continue;
             }
-            let solved = lesson_restart::start_again(&start, preset.text, step + 1).unwrap();
+            let solved = lesson::restart::start_again(&start, preset.text, step + 1).unwrap();
             let solved_page = lesson::page(&solved, &start, step).unwrap();
             assert!(!page.are_goals_met(), "met from the start: {:?}", page.goals);
             assert!(solved_page.are_goals_met(), "unmet by the solution: {:?}", solved_page.goals);

@@ -2,6 +2,7 @@
 //!
 //! It does not know how anything is computed.
 
+mod action;
 pub mod advisor;
 mod bulk;
 pub mod collectives;
@@ -20,6 +21,7 @@ pub mod jobs;
 pub mod lesson;
 pub mod linked_view;
 pub mod messages;
+mod packet_frame;
 pub mod packets;
 pub mod picture;
 pub mod plans;

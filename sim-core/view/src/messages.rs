@@ -130,6 +130,7 @@ pub enum Request {
     StepTraffic([f64; 2]),
     StepTrace,
     TrainingAccuracy,
+    InferenceAccuracy,
     Sweep(Sweep, Slice),
     /// The buyer's figures of the scenarios with these texts.
     Overviews(Vec<String>, Slice),

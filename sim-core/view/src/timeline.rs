@@ -1,6 +1,6 @@
 //! A training step as bars on a time axis, by pipeline stage.
 
-use crate::plans::Action;
+use crate::action::Action;
 use serde::{Deserialize, Serialize};
 use sim_base::named_enum;
 use sim_base::units::Seconds;

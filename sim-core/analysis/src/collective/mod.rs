@@ -20,12 +20,14 @@
 //! The other modules use these times. `plan` gives the bytes on every link and the demands of jobs, and `together` plays
 //! several plans at once. `study` sweeps sizes and algorithms, and `walkthrough` shows an algorithm round by round.
 //! `messages` lists a schedule's messages one by one, to be played as packets.
+//! `communicators` has the ranks of a job that trains or serves a model, and times collectives among them.
 //! `log` compares the model with an nccl-tests log, and `accuracy` with times measured on real clusters.
 
 pub mod accuracy;
 pub mod algorithms;
 pub mod cannot_run;
 mod channels;
+pub(crate) mod communicators;
 pub mod cost;
 mod endpoints;
 pub mod group;

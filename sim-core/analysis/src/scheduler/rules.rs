@@ -12,8 +12,6 @@ use std::collections::BTreeMap;
 const DEFAULT_HALF_LIFE: Seconds = Seconds(7.0 * Seconds::DAY.0);
 /// Assumed: sharing a GPU makes a job take a tenth longer.
 const DEFAULT_SHARING_OVERHEAD: f64 = 0.1;
-/// Assumed: a slow node makes a job take half as long again.
-pub const DEFAULT_SLOW_FACTOR: f64 = 1.5;
 
 /// What later jobs may do while an earlier one is pending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -161,7 +159,7 @@ impl Rules {
             level_wait: workload.level_wait.unwrap_or(Seconds::FOREVER),
             sharing: workload.sharing.unwrap_or(Sharing::Gpus),
             sharing_overhead: workload.sharing_overhead.unwrap_or(DEFAULT_SHARING_OVERHEAD),
-            slow_factor: workload.slow_factor.unwrap_or(DEFAULT_SLOW_FACTOR),
+            slow_factor: workload.slow_factor(),
             partitions: workload.partitions.clone(),
             windows,
             flat_pool: workload.flat_pool.map(u64::from),

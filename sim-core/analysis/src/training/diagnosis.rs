@@ -1,12 +1,12 @@
 //! What holds a step back, and what each change that a user could make would gain. Every change is played.
 
-use super::communication::Communicators;
 use super::exchange::Parallelism;
 use super::flows::Flows;
 use super::layout::Layout;
 use super::search::TimedLayout;
 use super::timeline::{Extent, Timeline};
 use super::trainer::{Placed, Trainer};
+use crate::collective::communicators::Communicators;
 use crate::collective::group::Rank;
 use crate::model::Model;
 use sim_base::error::Result;

@@ -1,11 +1,11 @@
 //! A step in closed form on a fabric without contention. It only chooses the layouts that the search plays.
 
-use super::communication::{Collective, GpuRates};
 use super::compute::{Compute, Work};
 use super::exchange::{Exchange, ExpertSpread};
 use super::kernels::KERNELS;
 use super::layout::{Layout, span_of};
 use super::placement::Domains;
+use crate::collective::communicators::{Collective, GpuRates};
 use crate::collective::schedule::RankAxis;
 use crate::transformer::Transformer;
 use sim_base::terms::collective::Operation;

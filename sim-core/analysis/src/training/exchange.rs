@@ -6,8 +6,8 @@
 
 use super::kernels::FP8_BYTES_PER_VALUE;
 use super::layout::{BYTES_PER_VALUE, HeldParameters, Layout};
+use crate::collective::communicators::Collective;
 use crate::collective::schedule::RankAxis;
-use crate::training::communication::Collective;
 use crate::transformer::Transformer;
 use sim_base::named_enum;
 use sim_base::terms::collective::Operation;

@@ -4,10 +4,10 @@
 //! the slowest. That is right where they must wait for one another anyway. If different replicas are slow at
 //! different times it is an upper bound. The phases of a collective are played as one transfer that takes as long.
 
-use super::communication::{Collective, Communicators, groups_along};
 use super::exchange::{Exchange, ExpertSpread};
 use super::layout::Layout;
 use crate::collective::Timer;
+use crate::collective::communicators::{Collective, Communicators, groups_along};
 use crate::collective::group::{Group, Rank};
 use crate::collective::plan::Plan;
 use crate::model::Model;

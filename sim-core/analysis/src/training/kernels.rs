@@ -72,7 +72,7 @@ pub(super) struct Gemm {
 
 /// The rates that one GPU reaches in practice, with its matrix products in one precision.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Roofline {
+pub(super) struct Roofline {
     pub gemm_rate: FlopRate,
     pub memory_bandwidth: Bandwidth,
     /// It stays in 16 bits.

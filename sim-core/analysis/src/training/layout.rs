@@ -11,7 +11,7 @@ use sim_scenario::schema::plan::{Precision, Recompute, Schedule, Sharding, Train
 use std::ops::Range;
 
 /// Weights, gradients and activations are in 16 bits.
-pub(crate) const BYTES_PER_VALUE: f64 = 2.0;
+pub(super) const BYTES_PER_VALUE: f64 = 2.0;
 /// By default the global batch is at least one sequence per so many GPUs.
 const GPUS_PER_DEFAULT_SEQUENCE: usize = 8;
 /// The embedding and the output layer may each be a chunk of the pipeline with no other layer.

@@ -12,14 +12,13 @@
 //! 5. `search` plays the `candidates` that have the best `estimate`, and `diagnosis` plays other changes.
 
 mod candidates;
-pub(crate) mod communication;
-pub(crate) mod compute;
+mod compute;
 mod diagnosis;
 mod estimate;
 mod exchange;
 mod flows;
-pub(crate) mod kernels;
-pub(crate) mod layout;
+mod kernels;
+mod layout;
 mod memory;
 mod placement;
 pub mod published;
@@ -46,12 +45,12 @@ pub use tasks::Activity;
 pub use timeline::{Event, Extent, Timeline};
 pub use traffic::{StandingTraffic, check_job_size, standing_traffic};
 
+use crate::collective::communicators::Communicators;
 use crate::collective::group::Rank;
 use crate::collective::profile::library_of;
 use crate::collective::range::TimeRange;
 use crate::model::Model;
 use crate::transformer::Transformer;
-use communication::Communicators;
 use flows::Flows;
 use search::Search;
 use sim_base::error::{Error, Result};

@@ -3,12 +3,12 @@
 //! Each run is modelled on non-blocking rails of its own size. `data/measured/training-errors.toml` keeps the errors,
 //! since finding those with a source left out takes a fit.
 
-use super::communication::Communicators;
 use super::kernels::Kernels;
 use super::layout::Layout;
 use super::sharing::Sharing;
 use super::timeline::{Extent, Player};
 use super::trainer::Trainer;
+use crate::collective::communicators::Communicators;
 use crate::collective::range::{Factors, TimeRange};
 use crate::model::Model;
 use crate::transformer::Transformer;

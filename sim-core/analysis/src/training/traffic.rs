@@ -1,11 +1,11 @@
 //! What a played step puts on the cables: in a stretch of its timeline, and as a job among others.
 
-use super::communication::Communicators;
 use super::flows::Flows;
 use super::search::Search;
 use super::sharing::Sharing;
 use super::timeline::{Extent, Player, Timeline};
 use super::trainer::{Placed, Trainer};
+use crate::collective::communicators::Communicators;
 use crate::collective::group::Group;
 use crate::model::Model;
 use sim_base::error::{Error, Result};

@@ -1,6 +1,5 @@
 //! The scenario's model on some GPUs of the cluster, ready to be played under any layout.
 
-use super::communication::Communicators;
 use super::flows::{Flows, Routes};
 use super::kernels::KERNELS;
 use super::layout::Layout;
@@ -8,6 +7,7 @@ use super::memory::{self, Memory};
 use super::placement::Domains;
 use super::sharing::Sharing;
 use super::timeline::{self, Extent, Player, Timeline};
+use crate::collective::communicators::Communicators;
 use crate::collective::group::Rank;
 use crate::transformer::Transformer;
 use sim_base::error::{Error, Result};

@@ -3,8 +3,8 @@
 mod figures;
 pub mod locks;
 pub mod number;
+pub mod restart;
 mod results;
-mod typed_number;
 
 pub use results::results;
 

@@ -1,8 +1,8 @@
 //! The end of a lesson: what was right at the first try, and what comes next.
 
 use super::figures::Figures;
+use super::restart;
 use super::{number, right_choice};
-use crate::lesson_restart;
 use sim_analysis::model::Model;
 use sim_base::error::Result;
 use sim_scenario::presets::LESSONS;
@@ -14,7 +14,7 @@ pub fn results(model: &Model, opened_text: &str, progress: &Progress) -> Result<
     for (index, step) in model.scenario().lesson.steps.iter().enumerate() {
         let attempt = progress.at(index);
         if step.has_question() {
-            let start = lesson_restart::start_again(model, opened_text, index).ok();
+            let start = restart::start_again(model, opened_text, index).ok();
             let mut at_start = Figures::of(start.as_ref().unwrap_or(model));
             marks.push(question_mark(step, &attempt, &mut at_start)?);
         }

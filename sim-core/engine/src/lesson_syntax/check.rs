@@ -1,7 +1,6 @@
 //! Finds the mistakes in a lesson when it is opened, without running any analysis.
 
-use super::{Expression, fill_in, parse_settings};
-use crate::lesson::{locks, number};
+use super::{Expression, fill_in, locks, number, parse_settings};
 use sim_base::error::{Error, Result};
 use sim_scenario::key_path;
 use sim_scenario::schema::{Lesson, LessonGoal, LessonStep};

@@ -4,6 +4,9 @@
 //! `{name from key=value to key=value}` how it differs between two.
 
 mod check;
+pub mod locks;
+pub mod number;
+pub mod typed_number;
 
 pub use check::check;
 

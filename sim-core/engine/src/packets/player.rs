@@ -11,7 +11,7 @@ use sim_base::units::{Bytes, Seconds};
 use sim_base::words::{counted, grouped};
 use sim_fabric::packet::{Picos, PortId, SenderId, Setup, Simulation};
 use sim_view::packets::{
-    FrameQuestion, PacketDot, PacketFrame, PlayedPackets, PortBuffers, PortMark, SPEEDS, SwitchBuffers,
+    FrameQuestion, PacketDot, PacketFrame, PacketGround, PlayedPackets, PortBuffers, PortMark, SPEEDS, SwitchBuffers,
 };
 use sim_view::plans::Plan;
 use sim_view::scene::chart::Chart;
@@ -60,12 +60,15 @@ impl Player {
             plan: Plan { tables: Vec::new(), notes: report.notes.clone(), ..wording::describe(&report) },
             duration: run.now().seconds().0,
             usual_speed: usual_speed(run.setup()),
-            loads: mean_loads(run),
-            senders: coloured.map(|(colour, &node)| (node, colour)).collect(),
-            side_classes: self.experiment.side_traffic.iter().map(|side| side.class).collect(),
-            flow_control: is_ever_full.then_some(run.setup().settings.flow_control),
             is_deadlocked: self.outcome.deadlock.is_some(),
-            has_marks: counters.marked > 0,
+            ground: PacketGround {
+                is_played: true,
+                loads: mean_loads(run),
+                senders: coloured.map(|(colour, &node)| (node, colour)).collect(),
+                side_classes: self.experiment.side_traffic.iter().map(|side| side.class).collect(),
+                flow_control: is_ever_full.then_some(run.setup().settings.flow_control),
+                has_marks: counters.marked > 0,
+            },
         }
     }
 

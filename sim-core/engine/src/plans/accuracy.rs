@@ -1,5 +1,6 @@
 //! The training model's errors on published runs, in words, for the page and for `docs/accuracy.md`.
 
+use super::wording::signed_percent;
 use sim_analysis::collective::range::Factors;
 use sim_analysis::training::published::{self, Comparison, Errors};
 use sim_base::error::Result;
@@ -74,8 +75,4 @@ fn table(comparisons: &[Comparison]) -> Table {
         ]);
     }
     table
-}
-
-fn signed_percent(share: f64) -> String {
-    format!("{:+.1}%", 100.0 * share)
 }

@@ -4,13 +4,14 @@ pub mod accuracy;
 pub mod advisor;
 mod costs;
 pub mod form;
-mod inference;
+pub mod inference;
 pub(crate) mod probe;
 mod reliability;
 mod sweep;
 mod training;
 mod wording;
 
+pub use inference::infer;
 pub(crate) use sweep::overview;
 pub use training::PlayedStep;
 
@@ -28,7 +29,7 @@ use sim_view::sweep::{Point as SweepPoint, Sweep, SweepReport};
 pub fn plan(model: &Model, topic: Topic) -> Result<Plan> {
     match topic {
         Topic::Training => Ok(PlayedStep::new(model, &|_| {})?.plan(model)),
-        Topic::Inference => Ok(inference::plan(&sim_analysis::inference::serve(model)?)),
+        Topic::Inference => Ok(infer(model)?.plan),
         Topic::Reliability => reliability::plan(model),
         Topic::Costs => Ok(costs::plan(&Ownership::of(model))),
     }

@@ -147,6 +147,8 @@ pub struct Workload {
 const DEFAULT_RANDOM_JOBS: u32 = 120;
 const DEFAULT_LOAD: f64 = 0.8;
 const DEFAULT_COMMUNICATION: f64 = 0.3;
+/// Assumed: a slow node makes a job take half as long again.
+const DEFAULT_SLOW_FACTOR: f64 = 1.5;
 const DEFAULT_STEP_TIME: Seconds = Seconds(1.0);
 
 impl Workload {
@@ -166,6 +168,10 @@ impl Workload {
 
     pub fn communication(&self) -> f64 {
         self.communication.unwrap_or(DEFAULT_COMMUNICATION)
+    }
+
+    pub fn slow_factor(&self) -> f64 {
+        self.slow_factor.unwrap_or(DEFAULT_SLOW_FACTOR)
     }
 
     pub fn step_time(&self) -> Seconds {
@@ -331,9 +337,9 @@ pub struct JobSpec {
     pub count: Option<u32>,
     /// For an inference service: requests per second at the day's peak.
     pub peak_requests: Option<f64>,
-    /// For an inference service: one replica's time for each request.
+    /// For an inference service: one replica's time for each request, in place of the model of `[inference]`.
     pub service_time: Option<Seconds>,
-    /// For an inference service: the time beyond which a request is late.
+    /// For an inference service: the time beyond which a request is late, or under `[inference]` its first token.
     pub latency_target: Option<Seconds>,
 }
 

@@ -1,14 +1,15 @@
 //! The answers of the Plan tab, whose form the studies of packets share.
 
+mod inference;
 mod training;
 
+pub use crate::action::Action;
+pub use inference::{BatchPoint, Inference, InferenceReport, ServingFleet, ServingLayout};
 pub use training::{MemoryReport, ParallelLayout, Suggestion, TrainingReport};
 
-use crate::edit::Edit;
 use crate::figure::Figure;
 use crate::picture::Marked;
 use crate::scene::chart::Chart;
-use crate::tabs::View;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 use sim_base::units::{Seconds, Volume};
@@ -71,15 +72,6 @@ impl Table {
         lines.extend_from_slice(&self.rows);
         lines
     }
-}
-
-/// A button that edits the scenario.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Action {
-    pub label: String,
-    pub edit: Edit,
-    /// The view that is opened after it. One that plays does so from its start.
-    pub then_show: Option<View>,
 }
 
 /// The nodes, coloured by the group that each is in.

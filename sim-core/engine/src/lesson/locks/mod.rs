@@ -5,10 +5,10 @@
 
 mod settings;
 
-pub(crate) use settings::NEVER_LOCKED;
+pub use crate::lesson_syntax::locks::of_step;
 
 use crate::edit::{self, Edited};
-use crate::form::{NEW_GPU_KEY, TOTAL_GPUS_KEY, label_of};
+use crate::form::label_of;
 use crate::validation;
 use serde_json::{Value, json};
 use settings::{Path, Settings, fabric_key};
@@ -16,34 +16,12 @@ use sim_analysis::model::Model;
 use sim_base::error::{Error, Result, excerpt};
 use sim_base::terms::cluster::Role;
 use sim_base::words::{counted, some_of};
-use sim_scenario::schema::Lesson;
 use sim_scenario::toml::text::Text;
 use sim_view::edit::Edit;
 use sim_view::lesson::Locks;
 
 /// The step names so many broken locks, and counts the rest.
 const MAX_KEYS_NAMED: usize = 3;
-
-pub fn of_step(lesson: &Lesson, step_index: usize) -> Locks {
-    let Some(step) = lesson.steps.get(step_index) else { return Locks::default() };
-    let mut locks = Locks {
-        locked: [&lesson.locked[..], &step.locked].concat(),
-        free: step.free.clone().unwrap_or_default(),
-        locks_the_rest: step.free.is_some(),
-    };
-    add_fields_that_are_no_keys(&mut locks.locked);
-    add_fields_that_are_no_keys(&mut locks.free);
-    locks
-}
-
-/// A field that sets another key is locked and freed with that key.
-fn add_fields_that_are_no_keys(entries: &mut Vec<String>) {
-    for (table, key, field) in [("fabric", "nodes", TOTAL_GPUS_KEY), ("node", "gpu", NEW_GPU_KEY)] {
-        if entries.contains(&format!("{table}.{key}")) {
-            entries.push(format!("{table}.{field}"));
-        }
-    }
-}
 
 /// A locked key that differs from the step's start.
 struct BrokenLock {

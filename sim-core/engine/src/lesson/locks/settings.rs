@@ -1,13 +1,12 @@
 //! A scenario's settings as a flat list, so that two scenarios can be compared key by key.
 
+use crate::lesson_syntax::locks::NEVER_LOCKED;
 use serde_json::{Value, json};
 use sim_analysis::model::Model;
 use sim_scenario::schema::Kind;
 use sim_scenario::toml::typed::typed_value;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// These change no figure, so no lock holds them.
-pub const NEVER_LOCKED: [&str; 7] = ["version", "name", "description", "published", "assumptions", "notices", "lesson"];
 /// Where a part is drawn, which changes no figure either.
 const POSITION_KEY: &str = "at";
 

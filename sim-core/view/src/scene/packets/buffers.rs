@@ -2,7 +2,7 @@
 
 use super::queue_colour;
 use crate::geometry::{Rect, Screen, point};
-use crate::packets::{PortBuffers, SwitchBuffers};
+use crate::packet_frame::{PortBuffers, SwitchBuffers};
 use crate::scene::shape::text_width;
 use crate::scene::theme::Theme;
 use crate::scene::{Align, Shape};

@@ -7,7 +7,7 @@ pub use buffers::buffers;
 use super::theme::{self, Colour, Theme, category};
 use super::{Curve, Shape, Stage, curves};
 use crate::geometry::{Point, Rect, Screen};
-use crate::packets::{PacketDot, PacketFrame, PortMark};
+use crate::packet_frame::{PacketDot, PacketFrame, PortMark};
 use crate::picture::{LaneId, Style};
 use sim_base::ids::LinkId;
 use sim_base::terms::packets::TrafficClass;

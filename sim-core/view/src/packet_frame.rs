@@ -1,7 +1,25 @@
-//! One moment of a run of packets.
+//! What the picture shows of a run of packets: its ground, and one moment.
 
+use crate::traffic::LinkLoad;
 use serde::{Deserialize, Serialize};
 use sim_base::ids::{DeviceId, LinkId};
+use sim_base::terms::packets::{FlowControl, TrafficClass};
+
+/// What stays the same all through a run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct PacketGround {
+    /// False if the run was refused.
+    pub is_played: bool,
+    /// Over the whole run, for pictures that have no line for each cable.
+    #[serde(with = "crate::bulk")]
+    pub loads: Vec<LinkLoad>,
+    /// The nodes whose packets have a colour of their own, which is a number for `theme::category`.
+    pub senders: Vec<(DeviceId, usize)>,
+    pub side_classes: Vec<TrafficClass>,
+    /// What stops a port or drops a packet, if that ever happens.
+    pub flow_control: Option<FlowControl>,
+    pub has_marks: bool,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct FrameQuestion {

@@ -1,11 +1,10 @@
 //! The ranks of a job, how fast each computes, and the times of collectives among them on the cluster's routes.
 
-use crate::collective::Timer;
-use crate::collective::group::{Group, Rank};
-use crate::collective::profile::Profile;
-use crate::collective::schedule::RankAxis;
+use super::Timer;
+use super::group::{Group, Rank};
+use super::profile::Profile;
+use super::schedule::RankAxis;
 use crate::model::Model;
-use crate::scheduler::rules::DEFAULT_SLOW_FACTOR;
 use sim_base::error::{Error, Result};
 use sim_base::hostlist;
 use sim_base::ids::DeviceId;
@@ -103,7 +102,7 @@ impl<'a> Communicators<'a> {
     /// The share of its usual speed at which a rank computes.
     pub fn speed_of(&self, rank: Rank) -> f64 {
         let speed = self.model.cluster.condition(rank.node).gpu_speed(rank.gpu);
-        let slow_factor = self.model.scenario().workload.slow_factor.unwrap_or(DEFAULT_SLOW_FACTOR);
+        let slow_factor = self.model.scenario().workload.slow_factor();
         if self.is_slow_node(rank.node) { speed / slow_factor } else { speed }
     }
 

@@ -3,7 +3,7 @@
 //! Playing every step for each trial would take hours. So the logarithm of each time is taken to be linear in the
 //! logarithms of the constants, that is fitted, and the steps are played again at the result, a few times over.
 //!
-//! Run it in `sim-core/`. It rewrites `data/measured/training-errors.toml`, and prints the constants for
+//! Run it in `sim-core/`, for about ten minutes. It rewrites `data/measured/training-errors.toml`, and prints the constants for
 //! `data/kernels.toml`. With `--table` it prints the table of `docs/accuracy.md` instead.
 
 mod fitting;
@@ -82,11 +82,10 @@ fn main() -> std::result::Result<(), Box<dyn std::error::Error>> {
         for run in of_source {
             let error_with = |values: &[f64]| run.ratio(&kernels_with(values), Extent::Ample).map(|ratio| ratio - 1.0);
             text += &format!(
-                "\"{}\" = {{ fitted = {:.4}, left_out = {:.4}, has_experts = {} }}\n",
+                "\"{}\" = {{ fitted = {:.4}, left_out = {:.4} }}\n",
                 run.record.name,
                 error_with(&fitted)?,
                 error_with(&without_source)?,
-                run.transformer.experts > 1,
             );
         }
     }

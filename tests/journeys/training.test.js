@@ -47,7 +47,7 @@ test("the timeline zooms, singles out its critical path, tells of a bar and is s
     await page.locator(".timeline canvas").hover({ position: { x: 300, y: 4 } });
     assert.match(await explorer.text(".timeline figcaption"), /Stage 1, (forward|backward) of micro-batch \d+/);
 
-    const { traceEvents } = JSON.parse(await explorer.download(() => explorer.click("Save trace")));
+    const { traceEvents } = JSON.parse(await explorer.download("Save trace"));
     const stages = new Set(traceEvents.filter((event) => event.cat === "backward").map((event) => event.pid));
     assert.equal(stages.size, 4);
   }, still));

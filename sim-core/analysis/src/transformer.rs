@@ -263,11 +263,6 @@ impl Transformer {
         self.cached_values_per_token() * self.sum_over_layers(|kind| kind.attended(context))
     }
 
-    /// Half of `key_and_value_width`.
-    pub(crate) fn kv_width(&self) -> f64 {
-        self.key_and_value_width() / 2.0
-    }
-
     /// A gate is a second up projection.
     pub fn up_projections(&self) -> f64 {
         if self.has_gated_ffn { 2.0 } else { 1.0 }

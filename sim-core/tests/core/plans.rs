@@ -1,43 +1,24 @@
 //! Training, reliability and cost, against published figures and sums done on paper.
 
+use crate::training::{assert_within, dgx, trained};
 use crate::{assert_close, assert_says, fabric, model};
 use sim_analysis::cost::{LineItem, Ownership};
 use sim_analysis::model::Model;
 use sim_analysis::reliability::Reliability;
 use sim_analysis::reliability::switch_loss::{self, Loss};
-use sim_analysis::training::KERNELS;
 use sim_analysis::transformer::Transformer;
 use sim_base::ids::DeviceId;
 use sim_base::statistics;
 use sim_base::units::{Dollars, Seconds};
 use sim_engine::executor::InTurn;
+use sim_engine::jobs;
 use sim_engine::plans::{self, advisor};
-use sim_engine::{edit, jobs};
 use sim_view::advisor::rank;
-use sim_view::edit::Edit;
 use sim_view::jobs::ScheduleReport;
-use sim_view::plans::{Topic, TrainingReport};
 use sim_view::sweep::{Probe, Sweep};
-
-fn dgx(nodes: u32, more: &str) -> Model {
-    fabric("rail-optimized", &format!("nodes = {nodes}; [node]; model = 'dgx-h100'; {more}"))
-}
-
-fn trained(model: &Model) -> TrainingReport {
-    plans::train(model).unwrap()
-}
 
 fn scheduled(model: &Model) -> ScheduleReport {
     jobs::play(model, None, &InTurn).unwrap().report(model)
-}
-
-fn edited(model: &Model, change: &Edit) -> Model {
-    edit::apply(model, change).unwrap().model
-}
-
-#[track_caller]
-fn assert_within(tolerance: f64, actual: f64, expected: f64) {
-    assert!((actual / expected - 1.0).abs() < tolerance, "{actual} is not within {tolerance} of {expected}");
 }
 
 #[test]

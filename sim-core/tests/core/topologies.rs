@@ -315,6 +315,7 @@ fn machines_have_their_published_counts() {
         ("super-node", 1024),
         ("tpu-v4", 4096),
         ("deepseek", 16_384),
+        ("deepseek-v3", 2048),
         ("meta-24k", 24_576),
         ("frontier", 74 * 128 * 4),
         ("gpus-100k", 100_000),

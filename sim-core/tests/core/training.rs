@@ -8,6 +8,7 @@ use sim_base::statistics::{mean, median};
 use sim_base::units::Seconds;
 use sim_engine::edit;
 use sim_engine::plans::{self, accuracy};
+use sim_scenario::schema::plan::Recompute;
 use sim_view::edit::Edit;
 use sim_view::plans::{Topic, TrainingReport};
 
@@ -61,6 +62,20 @@ fn published_steps_are_matched_as_the_docs_say() {
     assert!(docs.contains(&accuracy::markdown().unwrap()), "renew it with the `fit_training` example");
 }
 
+#[test]
+fn every_published_run_fits_if_need_be_with_recomputation() {
+    for record in published::records() {
+        let model = record.model().unwrap();
+        let run = step_of(&model);
+        assert_eq!(run.broken_rules, [], "{}", record.name);
+        if !run.fits() {
+            assert_eq!(run.layout.recompute, Recompute::None, "{}", record.name);
+            let recomputing = Edit::SetAll(vec![("training.recompute".to_owned(), "full".to_owned())]);
+            assert!(step_of(&edited(&model, &recomputing)).fits(), "{}", record.name);
+        }
+    }
+}
+
 /// Korthikanti et al. give 34 + 5as/h bytes for each hidden value of a layer, and the first stage keeps all 96
 /// layers' worth.
 #[test]
@@ -97,7 +112,7 @@ fn oversubscription_slows_experts_more_than_a_pipeline() {
         step_of(&fabric("clos", &keys)).step_time()
     }
     let slowdown = |layout: &str| step_time(4, layout) / step_time(1, layout);
-    let of_experts = slowdown("expert_parallel = 32");
+    let of_experts = slowdown("expert_parallel = 32; expert_tensor_parallel = 8");
     let of_pipeline = slowdown("pipeline_parallel = 32");
     assert!(of_experts > 1.3, "{of_experts}");
     assert!(of_pipeline < 1.02, "{of_pipeline}");

@@ -109,7 +109,7 @@ impl Run {
 
     /// It is meant to hold four in five real runs.
     pub fn step_range(&self) -> TimeRange {
-        published::range_around(self.step_time(), &self.transformer)
+        published::range_around(self.step_time())
     }
 
     /// Over all GPUs.

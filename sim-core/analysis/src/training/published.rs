@@ -9,13 +9,13 @@ use super::sharing::Sharing;
 use super::timeline::{Extent, Player};
 use super::trainer::Trainer;
 use crate::collective::communicators::Communicators;
-use crate::collective::range::{Factors, TimeRange};
+use crate::collective::range::TimeRange;
 use crate::model::Model;
 use crate::transformer::Transformer;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sim_base::error::{Error, Result};
-use sim_base::sort;
+use sim_base::statistics::percentile;
 use sim_base::units::Seconds;
 use sim_scenario::catalog::{GpuEntry, built_in};
 use sim_scenario::document::Document;
@@ -23,8 +23,8 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 const SWITCH_PORTS: u32 = 64;
-/// A range leaves out this share of the runs at each end.
-const TAIL_SHARE: f64 = 0.1;
+/// A range is meant for four in five new runs. The model's form was chosen with these in view, so it holds more of them.
+const SHARE_HELD: f64 = 0.9;
 
 static RECORDS: LazyLock<Records> = LazyLock::new(|| built_in(include_str!("../../../data/measured/training.toml")));
 static ERRORS: LazyLock<BTreeMap<String, Errors>> =
@@ -58,14 +58,13 @@ pub struct Errors {
     pub fitted: f64,
     /// With those that were fitted without the run's source.
     pub left_out: f64,
-    /// Mixtures of experts have a range of their own.
-    pub has_experts: bool,
 }
 
 impl Errors {
-    /// With its source left out of the fit.
-    pub fn published_over_predicted(&self) -> f64 {
-        1.0 / (1.0 + self.left_out)
+    /// The longer of the two times over the shorter.
+    pub fn left_out_factor(&self) -> f64 {
+        let ratio = 1.0 + self.left_out;
+        ratio.max(1.0 / ratio)
     }
 }
 
@@ -93,7 +92,7 @@ impl Record {
 /// A published run with its collectives routed, so that it can be played with any kernels.
 pub struct PublishedRun {
     pub record: &'static Record,
-    pub transformer: Transformer,
+    transformer: Transformer,
     gpu: GpuEntry,
     layout: Layout,
     sharing: Sharing,
@@ -140,20 +139,12 @@ pub fn comparisons() -> Result<Vec<Comparison>> {
     Ok(comparisons)
 }
 
-/// The range that these runs of one kind of model give, with their sources left out of the fit.
-pub fn factors<'a>(runs: impl Iterator<Item = &'a Errors>, has_experts: bool) -> Factors {
-    let of_kind = runs.filter(|errors| errors.has_experts == has_experts);
-    let mut published_over_predicted: Vec<f64> = of_kind.map(Errors::published_over_predicted).collect();
-    sort::by(&mut published_over_predicted, f64::total_cmp);
-    let count = published_over_predicted.len();
-    let left_out_at_each_end = (TAIL_SHARE * count as f64) as usize;
-    Factors {
-        low: published_over_predicted[left_out_at_each_end].min(1.0),
-        high: published_over_predicted[count - 1 - left_out_at_each_end].max(1.0),
-    }
+/// A range reaches from a time over this factor to the time times it. It is made from errors with sources left out.
+pub fn range_factor<'a>(runs: impl Iterator<Item = &'a Errors>) -> f64 {
+    percentile(runs.map(Errors::left_out_factor), SHARE_HELD).unwrap_or(1.0)
 }
 
-pub(super) fn range_around(step: Seconds, transformer: &Transformer) -> TimeRange {
-    let Factors { low, high } = factors(ERRORS.values(), transformer.experts > 1);
-    TimeRange { low: low * step, high: high * step }
+pub(super) fn range_around(step: Seconds) -> TimeRange {
+    let factor = range_factor(ERRORS.values());
+    TimeRange { low: step / factor, high: step * factor }
 }

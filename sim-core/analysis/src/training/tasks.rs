@@ -17,8 +17,8 @@ use sim_fabric::flow::{Demand, Task, TaskId, Transfer};
 use sim_scenario::schema::plan::Sharding;
 use std::mem;
 
-/// The capacity of a stage's SMs. It is so far above any link's that max-min serves all transfers before the kernels.
-const SM_CAPACITY: f64 = 1e18;
+/// The capacity of a stage's SMs is so many times the rate of any flow, so max-min serves the flows before the kernels.
+const SMS_OVER_FLOWS: f64 = 1000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Activity {
@@ -64,6 +64,7 @@ pub(super) struct Recipe<'a> {
 pub(super) struct Resources<'a> {
     sharing: &'a Sharing,
     pub capacities: Vec<f64>,
+    sm_capacity: f64,
     /// By flow.
     of_flows: Vec<Demand>,
     /// By stage.
@@ -78,14 +79,16 @@ impl<'a> Resources<'a> {
         let stages = layout.pipeline_parallel;
         let sms_of = |stage: u32| LinkId::new(sharing.capacities.len() + stage as usize);
         let mut capacities = sharing.capacities.clone();
-        capacities.resize(capacities.len() + stages as usize, SM_CAPACITY);
+        let fastest_flow = sharing.flows.iter().map(|flow| flow.demand.alone(&capacities).rate).fold(1.0, f64::max);
+        let sm_capacity = SMS_OVER_FLOWS * fastest_flow;
+        capacities.resize(capacities.len() + stages as usize, sm_capacity);
 
         let mut of_flows = Vec::new();
         let mut flow_places = vec![[None; Exchange::ALL.len()]; stages as usize];
         for (place, flow) in sharing.flows.iter().enumerate() {
             flow_places[flow.stage as usize][flow.exchange as usize] = Some(place);
             let mut demand = flow.demand.clone();
-            let weight = sm_share(flow.exchange) * SM_CAPACITY / demand.alone(&capacities).rate;
+            let weight = sm_share(flow.exchange) * sm_capacity / demand.alone(&capacities).rate;
             demand.weights.push((sms_of(flow.stage), weight));
             if let Some(receiving) = flow.exchange.receiving_stage(layout, flow.stage) {
                 demand.weights.push((sms_of(receiving), weight));
@@ -93,7 +96,7 @@ impl<'a> Resources<'a> {
             of_flows.push(demand);
         }
         let of_kernels = (0..stages).map(|stage| Demand { weights: vec![(sms_of(stage), 1.0)], limit: None }).collect();
-        Self { sharing, capacities, of_flows, of_kernels, flow_places }
+        Self { sharing, capacities, sm_capacity, of_flows, of_kernels, flow_places }
     }
 }
 
@@ -284,7 +287,7 @@ impl Lane<'_, '_> {
         let activity = if is_forward { Activity::Forward } else { Activity::Backward };
         let label = Label { stage: self.stage, activity, pass: self.pass, computing: time, flow: None };
         let demand = &self.recipe.resources.of_kernels[self.stage as usize];
-        let transfer = Some(Transfer { demand, size: Volume(time.0 * SM_CAPACITY) });
+        let transfer = Some(Transfer { demand, size: Volume(time.0 * self.recipe.resources.sm_capacity) });
         let task = Task { after: mem::take(&mut self.frontier), delay: Seconds::ZERO, transfer };
         self.frontier.push(self.tasks.push(task, Some(label)));
     }

@@ -150,7 +150,8 @@ impl Player<'_> {
 
         let sm_share = |exchange: Exchange| {
             let is_free = exchange.is_made_of_sends() && !self.sends_take_sms;
-            if is_free { 0.0 } else { kernels.communication_sm_share }
+            let overlaps = if exchange == Exchange::Dispatch { layout.expert_overlap } else { layout.overlap };
+            if is_free || !overlaps { 0.0 } else { kernels.communication_sm_share }
         };
         let resources = Resources::new(layout, self.sharing, sm_share);
         Recipe { layout, chunks, optimizer_times, tensor_overlap_share: kernels.tensor_overlap_share, resources }

@@ -1,7 +1,6 @@
 //! The training model's errors on published runs, in words, for the page and for `docs/accuracy.md`.
 
 use super::wording::signed_percent;
-use sim_analysis::collective::range::Factors;
 use sim_analysis::training::published::{self, Comparison, Errors};
 use sim_base::error::Result;
 use sim_base::statistics::{mean, median};
@@ -42,12 +41,12 @@ fn sentence(comparisons: &[Comparison]) -> String {
     let left_out = in_percent(median(errors().map(|errors| errors.left_out.abs())));
     let left_out_mean = in_percent(mean(errors().map(|errors| errors.left_out.abs())));
     let fitted = in_percent(median(errors().map(|errors| errors.fitted.abs())));
-    let [dense, sparse] = [false, true].map(|has_experts| published::factors(errors(), has_experts).width());
+    let width = published::range_factor(errors()).powi(2);
     let held = percent(share_within_range(comparisons));
     format!(
         "Over {runs} published runs, with each source left out of the fit in turn, the median error of a step's time is \
         {left_out:.1}% and the mean {left_out_mean:.1}%. Ranges that are made without the source then hold {held} of the \
-        runs. A range spans a factor of {dense:.2} for a dense model, and {sparse:.2} for a mixture of experts. Fitted \
+        runs. A range spans a factor of {width:.2}. Fitted \
         to all runs, the median error is {fitted:.1}%."
     )
 }
@@ -57,15 +56,15 @@ fn share_within_range(comparisons: &[Comparison]) -> f64 {
     let mut held = 0;
     for Comparison { record, errors } in comparisons {
         let others = comparisons.iter().filter(|other| other.record.source != record.source);
-        let Factors { low, high } = published::factors(others.map(|other| &other.errors), errors.has_experts);
-        held += usize::from((low..=high).contains(&errors.published_over_predicted()));
+        let factor = published::range_factor(others.map(|other| &other.errors));
+        held += usize::from(errors.left_out_factor() <= factor);
     }
     held as f64 / comparisons.len() as f64
 }
 
 fn table(comparisons: &[Comparison]) -> Table {
     let mut table = Table::new(&["Run", "Source", "Published step", "Error", "Left out"]);
-    for &Comparison { record, errors: Errors { fitted, left_out, .. } } in comparisons {
+    for &Comparison { record, errors: Errors { fitted, left_out } } in comparisons {
         table.rows.push(vec![
             record.name.clone(),
             record.source.clone(),

@@ -195,12 +195,14 @@ impl<'a> Router<'a> {
     }
 
     fn carry_each_flow(&mut self, rule: RuleSetup, group: &[Connection]) {
+        let mut flows = Vec::with_capacity(group.len() * self.queue_pairs as usize);
         for connection in group {
             let weight_per_flow = connection.weight / f64::from(self.queue_pairs);
             for queue_pair in 0..self.queue_pairs {
-                self.carry_flow(rule, connection, queue_pair, weight_per_flow);
+                flows.push((Flow { connection, queue_pair, seed: self.seed }, weight_per_flow));
             }
         }
+        self.config.prepared_rule(rule, self.network).carry_flows(&flows, &self.paths, &mut self.link_loads);
     }
 
     fn carry_flow(&mut self, rule: RuleSetup, connection: &Connection, queue_pair: u32, weight: f64) {

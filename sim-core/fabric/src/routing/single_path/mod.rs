@@ -60,6 +60,15 @@ pub trait SinglePathRule: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     /// `paths.walk` follows the rule's choices along them.
     fn path(&self, flow: &Flow, paths: &ShortestPaths) -> Vec<LinkId>;
 
+    /// Adds the `path` of each flow, with its weight. All end where `paths` do. A rule may know a quicker way.
+    fn carry_flows(&self, flows: &[(Flow, f64)], paths: &ShortestPaths, loads: &mut Tally) {
+        for (flow, weight) in flows {
+            for link in self.path(flow, paths) {
+                loads.add(link, *weight);
+            }
+        }
+    }
+
     /// For a rule that does not hash: adds each source's weight along its `path`. A rule may know a quicker way.
     fn carry(&self, inflow: &Inflow, paths: &ShortestPaths, loads: &mut Tally) {
         for &(from, weight) in inflow.sources {

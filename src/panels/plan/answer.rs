@@ -35,6 +35,9 @@ pub fn show_plan(app: App, plan: &Plan) -> AnyView {
     if !plan.split.is_empty() {
         evidence.push(split_and_controls(app, plan));
     }
+    if !plan.memory.is_empty() {
+        evidence.push(memory_bar(plan));
+    }
     evidence.extend(plan.charts.iter().map(|plotted| chart(app, plotted.clone())));
     for table in &plan.tables {
         if !table.rows.is_empty() {
@@ -52,16 +55,16 @@ fn action_row(app: App, plan: &Plan) -> AnyView {
 
 fn split_and_controls(app: App, plan: &Plan) -> AnyView {
     let parts: Vec<(&str, f64)> = plan.split.iter().map(|part| (part.label.as_str(), part.time.0)).collect();
-    let sizes: Vec<(&str, f64)> = plan.memory.iter().map(|part| (part.label.as_str(), part.size.0)).collect();
-    let mut items = vec![split(&parts)];
-    if !sizes.is_empty() {
-        items.push(divided_bar(&sizes, |bytes| Volume(bytes).to_string()));
-    }
-    items.push(action_row(app, plan));
+    let mut items = vec![split(&parts), action_row(app, plan)];
     if !plan.groups.is_empty() {
         items.push(colouring_menu(app, plan.groups.clone()));
     }
     prose(items)
+}
+
+fn memory_bar(plan: &Plan) -> AnyView {
+    let sizes: Vec<(&str, f64)> = plan.memory.iter().map(|part| (part.label.as_str(), part.size.0)).collect();
+    prose([divided_bar(&sizes, |bytes| Volume(bytes).to_string())])
 }
 
 pub(super) fn action_button(app: App, Action { label, edit, then_show }: Action) -> AnyView {

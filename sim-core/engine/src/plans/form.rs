@@ -35,6 +35,14 @@ fn among_presets(field: Field) -> Field {
     field.titled(PRESETS.iter().map(|(name, preset)| (name.clone(), preset.title.clone())))
 }
 
+/// A scenario may write `fp8` for `8-bit`, but a list shows only its own spelling.
+fn among_precisions(mut field: Field, choices: &[Precision]) -> Field {
+    if let Ok(precision) = field.value.parse::<Precision>() {
+        field.value = precision.to_string();
+    }
+    field.among(choices)
+}
+
 /// `published` is the chosen model before the scenario's own keys change it.
 fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
     let field = |key: &str| field(model, &format!("training.{key}"));
@@ -51,7 +59,7 @@ fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
         field("pipeline_parallel").or(layout_default),
         field("context_parallel").or(layout_default),
         field("expert_parallel").or(layout_default),
-        field("precision").or(Precision::Bits16).among([Precision::Bits16, Precision::Bits8]),
+        among_precisions(field("precision").or(Precision::Bits16), &[Precision::Bits16, Precision::Bits8]),
         field("schedule").or(unless_searched("1F1B, or interleaved")).among(Schedule::ALL).rare(),
         field("expert_tensor_parallel").or(unless_searched("1, if that fits")).rare(),
         field("expert_imbalance").or(1).rare(),
@@ -94,7 +102,7 @@ fn inference_fields(model: &Model) -> Vec<Field> {
     let Ok(Settings { request, .. }) = Settings::new(model.scenario()) else { return Vec::new() };
     vec![
         among_presets(field("model").or("as in training")),
-        field("precision").or(DEFAULT_PRECISION).among(Precision::ALL),
+        among_precisions(field("precision").or(DEFAULT_PRECISION), Precision::ALL),
         field("gpus").or("fewest"),
         field("batch").or(DEFAULT_BATCH),
         field("prompt_tokens").or(request.prompt_tokens),
@@ -107,7 +115,7 @@ fn inference_fields(model: &Model) -> Vec<Field> {
         field("pipeline_parallel").or("best found").rare(),
         field("expert_parallel").or("best found").rare(),
         field("context").or(request.prompt_tokens + request.output_tokens).rare(),
-        field("kv_precision").or(DEFAULT_PRECISION).among(Precision::ALL).rare(),
+        among_precisions(field("kv_precision").or(DEFAULT_PRECISION), Precision::ALL).rare(),
         field("hourly_prices").or("the GPUs' rent").rare(),
     ]
 }

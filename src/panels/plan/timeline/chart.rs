@@ -16,7 +16,7 @@ const PRIMARY_BUTTON: u16 = 1;
 /// So many pixels of the wheel zoom by a factor of two.
 const PIXELS_PER_DOUBLING: f64 = 100.0;
 /// The chart is at least so many pixels high for each stage, up to `MAX_STAGES_IN_FULL`.
-const PIXELS_PER_STAGE: u32 = 11;
+const PIXELS_PER_STAGE: u32 = 7;
 const MAX_STAGES_IN_FULL: u32 = 40;
 const HINT: &str =
     "Each lane is a stage: its kernels, with its traffic under them. Drag to set the time; Ctrl and the wheel zoom.";

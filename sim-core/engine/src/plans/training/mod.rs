@@ -14,7 +14,6 @@ use sim_analysis::model::Model;
 use sim_analysis::training::{self, Depth, Grouping, Parallelism, Run};
 use sim_base::error::Result;
 use sim_base::units::Seconds;
-use sim_base::words::percent;
 use sim_view::picture::Marked;
 use sim_view::plans::{Colouring, MemoryPart, Plan, Table, TimePart, TrainingReport};
 use sim_view::timeline::StepTimeline;
@@ -43,7 +42,7 @@ impl PlayedStep {
             figures: figures(run),
             split: split(run),
             memory: memory_parts(run),
-            tables: vec![remedy_table(run, model), exposed_table(run)],
+            tables: vec![remedy_table(run), exposed_table(run)],
             charts: Vec::new(),
             notes: sentences::notes(run, model),
             actions: actions::next_steps(run),
@@ -93,23 +92,22 @@ fn memory_parts(run: &Run) -> Vec<MemoryPart> {
 
 fn exposed_table(run: &Run) -> Table {
     let step = &run.timeline.step;
-    let mut table = Table::new(&["Exposed traffic", "Per step"]);
+    let mut table = Table::new(&["Exposed", "Per step"]);
     for &kind in Parallelism::ALL {
         if step.exposed(kind) > Seconds::ZERO {
             table.rows.push(vec![kind.to_string(), step.exposed(kind).to_string()]);
         }
     }
     if step.lost_sms > Seconds::ZERO {
-        table.rows.push(vec!["SMs lost to overlap".to_owned(), step.lost_sms.to_string()]);
+        table.rows.push(vec!["lost SMs".to_owned(), step.lost_sms.to_string()]);
     }
     table
 }
 
-fn remedy_table(run: &Run, model: &Model) -> Table {
-    let mut table = Table::new(&["Change", "Step", "Saves"]);
+fn remedy_table(run: &Run) -> Table {
+    let mut table = Table::new(&["With", "Step"]);
     for remedy in run.diagnosis.iter().flat_map(|diagnosis| &diagnosis.remedies) {
-        let saved = percent(1.0 - remedy.step_time / run.step_time());
-        table.rows.push(vec![sentences::change(remedy.change, run, model), remedy.step_time.to_string(), saved]);
+        table.rows.push(vec![sentences::change_in_short(remedy.change).to_owned(), remedy.step_time.to_string()]);
     }
     table
 }

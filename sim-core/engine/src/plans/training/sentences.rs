@@ -42,7 +42,7 @@ fn opening(run: &Run) -> String {
 
 pub fn too_large(run: &Run) -> String {
     let remedy = if let Some(fitting) = &run.suggestion {
-        format!("It would fit as {}, at {} a step.", layout::describe(&fitting.layout), fitting.step_time)
+        format!("It would fit as {}, at {} a step.", with_gpus_if_others(&fitting.layout, run), fitting.step_time)
     } else if let Some(gpus) = run.gpus_needed {
         format!("No layout fits here; one would on {}.", counted(gpus, "GPU"))
     } else {
@@ -74,8 +74,12 @@ pub fn diagnosis(run: &Run, model: &Model) -> String {
     let Some(best) = diagnosis.remedies.first() else {
         return format!("{cause}, and no change that was tried would save 1%.");
     };
-    let is_named_already = diagnosis.bottleneck == Bottleneck::Hindrances && best.change == Change::RemoveHindrances;
-    let change = if is_named_already { "mending that".to_owned() } else { change(best.change, run, model) };
+    let change = match best.change {
+        Change::RemoveHindrances if diagnosis.bottleneck == Bottleneck::Hindrances => "mending that".to_owned(),
+        Change::RemoveHindrances => format!("doing without {}", hindrances(run, model)),
+        Change::Layout(better) => format!("another layout ({})", with_gpus_if_others(&better, run)),
+        Change::Fp8 | Change::Overlap | Change::ExpertOverlap => change_in_short(best.change).to_owned(),
+    };
     format!("{cause}; {change} would help most, and give {}.", best.step_time)
 }
 
@@ -86,13 +90,22 @@ pub fn lesser_hindrances(run: &Run, model: &Model) -> Option<String> {
     Some(format!("Without {}, a step would take {unhindered}.", hindrances(run, model)))
 }
 
-pub fn change(change: Change, run: &Run, model: &Model) -> String {
+pub fn change_in_short(change: Change) -> &'static str {
     match change {
-        Change::RemoveHindrances => format!("doing without {}", hindrances(run, model)),
-        Change::Layout(better) => format!("the layout {}", layout::describe(&better)),
-        Change::Fp8 => "FP8".to_owned(),
-        Change::Overlap => "overlapping communication".to_owned(),
-        Change::ExpertOverlap => "overlapping the experts' all-to-alls".to_owned(),
+        Change::RemoveHindrances => "no hindrances",
+        Change::Layout(_) => "another layout",
+        Change::Fp8 => "FP8",
+        Change::Overlap => "overlap",
+        Change::ExpertOverlap => "expert overlap",
+    }
+}
+
+fn with_gpus_if_others(other: &Layout, run: &Run) -> String {
+    let described = layout::describe(other);
+    if other.gpus() == run.layout.gpus() {
+        described
+    } else {
+        format!("{described}, on {}", counted(other.gpus(), "GPU"))
     }
 }
 

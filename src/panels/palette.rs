@@ -108,9 +108,10 @@ fn entries(app: App, typed: &str) -> Vec<Entry> {
             focus_picture();
         }));
     }
-    for preset in presets::all().chain(presets::LESSONS) {
-        if query.matches(preset.name()) {
-            entries.push(Entry::new(preset.name(), "example", move || app.open_example(preset.text)));
+    for (shelf, kind) in [(presets::EXAMPLES, "example"), (presets::MACHINES, "example"), (presets::LESSONS, "lesson")]
+    {
+        for preset in shelf.iter().filter(|preset| query.matches(preset.name())) {
+            entries.push(Entry::new(preset.name(), kind, move || app.open_example(preset.text)));
         }
     }
     // An exact match comes first.

@@ -20,7 +20,7 @@ test("two clicks from the gallery play DeepSeek-V3's step, and a third slows a N
 
     const sound = await stepSeconds(explorer);
     await page.getByRole("button", { name: "Slow a NIC" }).click();
-    await page.getByText(/It loses \d+(\.\d)?% to slow links \(node\d+:/).waitFor();
+    await page.getByText(/It loses \d+(\.\d)?% to a slow link \(node\d+:/).waitFor();
     assert.ok((await stepSeconds(explorer)) > 1.1 * sound);
     await page.getByRole("button", { name: "Mend the NIC" }).click();
     await page.getByRole("button", { name: "Slow a NIC" }).waitFor();

@@ -160,6 +160,26 @@ fn each_stage_of_zero_keeps_what_its_closed_form_says() {
     }
 }
 
+/// With one micro-batch and full recomputation, the activations are too small to matter.
+#[test]
+fn no_stage_holds_more_than_the_one_that_is_reported() {
+    for (stages, virtual_stages) in [(63, 1), (32, 1), (21, 3), (8, 7), (3, 2)] {
+        let layout = format!("pipeline_parallel = {stages}; virtual_stages = {virtual_stages}; data_parallel = 1");
+        let keys = format!("[training]; model = 'deepseek-v3'; {layout}; recompute = 'full'; global_batch = 1");
+        let report = trained(&dgx(8, &keys));
+        assert!(report.memory.weights_bytes >= 2.0 * report.parameters / f64::from(stages), "{stages}");
+        assert!(!report.fits);
+    }
+}
+
+#[test]
+fn the_replicas_that_a_refusal_offers_are_accepted_and_a_rounded_batch_is_told() {
+    let layout = "[training]; model = 'qwen3-30b-a3b'; pipeline_parallel = 3; expert_parallel = 8";
+    assert_says(&plans::train(&dgx(10, layout)).unwrap_err().to_string(), "give `data_parallel = 24`");
+    let notes = trained(&dgx(10, &format!("{layout}; data_parallel = 24"))).notes;
+    assert_says(&notes[0], "2,064 sequences of 4,096 tokens, rounded up from 2,048");
+}
+
 #[test]
 fn gpipe_keeps_every_micro_batch_and_1f1b_one_for_each_stage() {
     let kept = |schedule: &str| {

@@ -125,10 +125,10 @@ fn each_what_if_slows_the_step_is_named_and_can_be_undone() {
     let sound = fabric("clos", &keys);
     let sound_step = trained(&sound).step_s;
     let what_ifs = [
-        ("Slow a GPU", "Mend the GPU", "faults in GPUs (node1/gpu1)"),
-        ("Slow a node", "Mend the slow nodes", "slow nodes (node1)"),
-        ("Slow a NIC", "Mend the NIC", "slow links (node1:"),
-        ("Slow a cable", "Mend the cable", "slow links ("),
+        ("Slow a GPU", "Mend the GPU", "a faulty GPU (node1/gpu1)"),
+        ("Slow a node", "Mend the slow nodes", "a slow node (node1)"),
+        ("Slow a NIC", "Mend the NIC", "a slow link (node1:"),
+        ("Slow a cable", "Mend the cable", "a slow link ("),
         ("Add a neighbour's traffic", "Stop the neighbour", "other traffic"),
         ("Load experts unevenly", "Balance the experts", "uneven experts"),
     ];
@@ -151,6 +151,21 @@ fn the_change_that_is_said_to_help_most_gives_the_step_that_is_promised() {
 
     let short_pipeline = "[training]; tensor_parallel = 8; pipeline_parallel = 8; global_batch = 8";
     assert_says(&trained(&dgx(8, short_pipeline)).diagnosis, "The pipeline's bubble takes ");
+}
+
+#[test]
+fn a_thin_network_is_blamed_on_the_experts_and_not_on_the_bubble() {
+    let thin = presets::named("deepseek-v3").unwrap().text.replace("[node]", "[node]\nnic_rate = '100 Gb/s'");
+    assert_says(&trained(&model(&thin)).diagnosis, "Exposed expert-parallel traffic takes ");
+}
+
+#[test]
+fn a_slow_node_stretches_a_planned_job_as_it_does_its_step() {
+    let job = "jobs = [{ nodes = 4, run_time = '1 h', pattern = 'training' }]";
+    let with = |keys: &str| dgx(4, &format!("{SMALL_PIPELINE}; [workload]; {job}; {keys}"));
+    let slow = with("slow_nodes = 'node1'");
+    let stretch = trained(&slow).step_s / trained(&with("")).step_s;
+    assert_within(0.001, jobs::play(&slow, None, &InTurn).unwrap().report(&slow).makespan_s, 3600.0 * stretch);
 }
 
 #[test]

@@ -66,6 +66,7 @@ fn a_config_leaves_nothing_of_the_model_before() {
 fn a_bad_config_is_refused_with_its_cause() {
     let refusal = |config: &str| files::model_shape(config.as_bytes()).unwrap_err().to_string();
     assert_says(&refusal("{"), "not JSON");
+    assert_says(&refusal(r#"{"hybrid_override_pattern": "M-M*-"}"#), "which are not modelled");
     assert_says(&refusal("[]"), "one JSON object");
     assert_says(&refusal(r#"{"num_hidden_layers": 2}"#), "`hidden_size`");
     assert_says(&refusal(r#"{"num_hidden_layers": -2}"#), "must be a whole number");

@@ -67,15 +67,19 @@ pub(crate) struct Communicators<'a> {
 impl<'a> Communicators<'a> {
     /// Among the ranks of the scenario's `[collectives]`, on nodes that may be slow.
     pub fn new(model: &'a Model) -> Result<Self> {
-        let mut communicators = Self::among(model, Group::chosen(model)?.ranks)?;
+        Self::among(model, Group::chosen(model)?.ranks)?.with_slow_nodes()
+    }
+
+    pub fn with_slow_nodes(mut self) -> Result<Self> {
+        let model = self.model;
         // The workload tells of a list that is malformed, and of names that the cluster lacks.
         let listed = model.scenario().workload.slow_nodes.as_deref().unwrap_or("");
         for name in hostlist::expand(listed).unwrap_or_default() {
             if model.cluster.has_name(&name) {
-                communicators.slow_nodes.insert(model.cluster.find(&name)?);
+                self.slow_nodes.insert(model.cluster.find(&name)?);
             }
         }
-        Ok(communicators)
+        Ok(self)
     }
 
     /// It leaves `slow_nodes` out.

@@ -73,13 +73,15 @@ pub fn check(scenario: &Scenario) -> Result<()> {
 
 pub fn serve(model: &Model) -> Result<Serving> {
     let mut server = Server::new(model)?;
-    let deployment = server.deployment().map_err(|error| model.document.place(error))?;
+    let mut deployment = server.deployment().map_err(|error| model.document.place(error))?;
     let fewest_gpus = server.fewest_gpus();
     let mut sizing = None;
     if let Some(target) = server.settings.target
         && deployment.fits()
     {
-        sizing = Some(sizing::size(&mut server, &deployment, target)?);
+        let (best, of_best) = sizing::best(&mut server, deployment, target)?;
+        deployment = best;
+        sizing = Some(of_best);
     }
     let by_size = by_size(&mut server, &deployment, fewest_gpus)?;
     let by_batch = by_batch(&mut server, &deployment)?;

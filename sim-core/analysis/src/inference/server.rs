@@ -126,7 +126,12 @@ impl<'a> Server<'a> {
     }
 
     pub(super) fn whole(&self, gpus: u32) -> Allocation {
-        Allocation::Whole { gpus, nodes: gpus.div_ceil(self.gpus.count) }
+        // A node that has lost a GPU holds fewer ranks. Past the cluster's end, nodes are taken to be whole.
+        let nodes = match self.network.communicators.ranks.get(..gpus as usize) {
+            Some(ranks) => ranks.chunk_by(|a, b| a.node == b.node).count() as u32,
+            None => gpus.div_ceil(self.gpus.count),
+        };
+        Allocation::Whole { gpus, nodes }
     }
 
     pub(super) fn has_layout_on(&self, gpus: u32) -> bool {
@@ -201,6 +206,16 @@ impl<'a> Server<'a> {
             }
         }
         best.ok_or_else(|| layout::no_layout(&self.settings.transformer, gpus))
+    }
+
+    /// The replica's GPUs under each layout that fits on them.
+    pub(super) fn alternatives_to(&mut self, own: &Deployment) -> Result<Vec<Deployment>> {
+        let mut deployments = Vec::new();
+        for layout in self.candidates().on(own.layout.gpus()) {
+            deployments.push(self.deploy(own.allocation, layout, own.share, self.settings.batch)?);
+        }
+        deployments.retain(Deployment::fits);
+        Ok(deployments)
     }
 
     /// The same replica with another number of requests in flight.

@@ -35,8 +35,23 @@ impl Target {
     }
 }
 
-/// `deployment` must fit.
-pub(super) fn size(server: &mut Server, deployment: &Deployment, target: Target) -> Result<Sizing> {
+/// `own`, which must fit, unless another layout of its GPUs meets the target with fewer of them in all.
+pub(super) fn best(server: &mut Server, own: Deployment, target: Target) -> Result<(Deployment, Sizing)> {
+    let gpus_needed = |sizing: &Sizing| match sizing {
+        Sizing::Met(fleet) => fleet.gpus,
+        Sizing::Missed(_) => u64::MAX,
+    };
+    let mut best = (own, size(server, &own, target)?);
+    for other in server.alternatives_to(&own)? {
+        let sizing = size(server, &other, target)?;
+        if gpus_needed(&sizing) < gpus_needed(&best.1) {
+            best = (other, sizing);
+        }
+    }
+    Ok(best)
+}
+
+fn size(server: &mut Server, deployment: &Deployment, target: Target) -> Result<Sizing> {
     let alone = server.with_batch(deployment, 1)?.performance;
     if !target.is_met_by(&alone) {
         return Ok(Sizing::Missed(alone));

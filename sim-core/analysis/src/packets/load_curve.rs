@@ -3,8 +3,8 @@
 //! The saturation point is found by bisection, starting from what the fabric accepts at full load. The runs are
 //! short, so a load just past it can still pass for stable, and the figure may be high by a few percent.
 
-use super::experiment::{Experiment, with_advice};
-use super::offered::LoadOutcome;
+use super::experiment::{Experiment, Sent, with_advice};
+use super::offered::{LoadOutcome, OfferedLoad};
 use super::side_traffic::Networks;
 use crate::model::Model;
 use sim_base::error::Result;
@@ -27,6 +27,8 @@ pub struct LoadCurve {
     pub points: Vec<LoadPoint>,
     /// The greatest load that was seen to be stable. None if that is the full line rate.
     pub saturation: Option<f64>,
+    /// How the run at full load was set up.
+    pub full_load: OfferedLoad,
 }
 
 pub struct LoadPoint {
@@ -71,7 +73,8 @@ pub fn run(model: &Model, progress: &dyn Fn(f64)) -> Result<LoadCurve> {
         }
     }
     sweep.points.sort_by(|a, b| a.load.offered.total_cmp(&b.load.offered));
-    Ok(LoadCurve { points: sweep.points, saturation: if stable < 1.0 { Some(stable) } else { None } })
+    let Sent::Load(full_load) = first.sent else { unreachable!("every run of the sweep is of a load") };
+    Ok(LoadCurve { points: sweep.points, saturation: if stable < 1.0 { Some(stable) } else { None }, full_load })
 }
 
 struct Sweep<'a> {

@@ -28,6 +28,8 @@ pub struct OfferedLoad {
     pub load: f64,
     /// The pairs that have no route, and so are offered nothing.
     pub cut_off_pairs: usize,
+    /// If the run is too short for its queues to settle: how long it should be.
+    pub duration_needed: Option<Seconds>,
     senders: Vec<SenderId>,
     /// Of all nodes that send, in bytes a second.
     line_rate: f64,
@@ -52,6 +54,9 @@ impl OfferedLoad {
     pub(super) fn add(draft: &mut Draft, pairs: &[PairTraffic], load: f64) -> Result<Self> {
         let mut offered = Self::measure(draft, pairs, load)?;
         let duration = draft.spec.duration.unwrap_or_else(|| offered.duration_of(draft, USUAL_HOPS));
+        if duration < offered.min_duration() {
+            offered.duration_needed = Some(offered.min_duration());
+        }
         draft.expected_time = duration;
         draft.setup.end = Some(Picos::of(duration));
         draft.setup.warm_up = Picos::of(duration * WARM_UP_SHARE);
@@ -77,6 +82,7 @@ impl OfferedLoad {
         Ok(Self {
             load,
             cut_off_pairs: 0,
+            duration_needed: None,
             senders: Vec::new(),
             line_rate,
             offered_rate: 0.0,
@@ -91,8 +97,11 @@ impl OfferedLoad {
 
     fn duration_of(&self, draft: &Draft, hops: f64) -> Seconds {
         let affordable = Seconds(hops / self.hops_per_second(draft.setup.settings.packet_bytes()));
-        let duration = affordable.min(MAX_PACKET_TIMES * self.packet_time);
-        duration.max(MIN_PACKET_TIMES * self.packet_time).max(MIN_PATH_LATENCIES * self.path.latency)
+        affordable.min(MAX_PACKET_TIMES * self.packet_time).max(self.min_duration())
+    }
+
+    fn min_duration(&self) -> Seconds {
+        (MIN_PACKET_TIMES * self.packet_time).max(MIN_PATH_LATENCIES * self.path.latency)
     }
 
     fn add_senders(&mut self, draft: &mut Draft, pairs: &[PairTraffic]) -> Result<()> {

@@ -42,6 +42,7 @@ pub struct Case {
     /// In the order of the side traffic.
     pub side_latencies: Vec<Latencies>,
     pub is_side_traffic_behind: bool,
+    pub is_deadlocked: bool,
 }
 
 /// The scenario's `[packets]`, with a collective and side traffic where it has none.
@@ -93,6 +94,7 @@ pub fn run(model: &Model, progress: &dyn Fn(f64)) -> Result<Planes> {
             is_current: arrangement == current,
             side_latencies: classes.iter().map(|&class| outcome.run.counters().latencies(class).clone()).collect(),
             is_side_traffic_behind: outcome.is_side_traffic_behind,
+            is_deadlocked: outcome.deadlock.is_some(),
             times: outcome.collective_times,
         });
         last = Some(experiment);

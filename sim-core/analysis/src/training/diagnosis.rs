@@ -27,16 +27,32 @@ const HELD_BACK: f64 = 0.95;
 /// Something that is wrong with the cluster, or that a perfect run would not have.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Hindrance {
-    /// The first of the job's GPUs that is slowed or has a faulty NVLink port.
-    Gpu(Rank),
-    /// The first of the job's nodes that `slow_nodes` lists.
-    Node(DeviceId),
-    /// The first that runs below the rate that it was built with.
-    SlowCable(CableId),
-    /// The first that has failed, alone or with its device.
-    FailedCable(CableId),
+    /// The job's GPUs that are slowed or have a faulty NVLink port.
+    Gpus(Faulty<Rank>),
+    /// The job's nodes that `slow_nodes` lists.
+    Nodes(Faulty<DeviceId>),
+    /// Those that run below the rate that they were built with.
+    SlowCables(Faulty<CableId>),
+    /// Those that have failed, alone or with a device.
+    FailedCables(Faulty<CableId>),
     OtherTraffic,
     UnevenExperts,
+}
+
+/// Some parts with one kind of fault.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Faulty<Id> {
+    pub first: Id,
+    pub count: usize,
+}
+
+impl<Id: Copy + PartialEq> Faulty<Id> {
+    /// A part that comes several times in a row counts once. None if there are no parts.
+    fn among(parts: impl Iterator<Item = Id>) -> Option<Self> {
+        let mut parts: Vec<Id> = parts.collect();
+        parts.dedup();
+        Some(Self { first: *parts.first()?, count: parts.len() })
+    }
 }
 
 /// The largest cause of a step's time that something could be done about.
@@ -114,20 +130,16 @@ fn hindrances(trainer: &Trainer, placed: &Placed) -> Vec<Hindrance> {
     let model = trainer.communicators.model;
     let cluster = &model.cluster;
     let mut found = Vec::new();
-    for (inner, _) in cluster.inner_faults() {
-        let rank = Rank { node: inner.node, gpu: inner.part.gpu };
-        if placed.ranks().contains(&rank) {
-            found.push(Hindrance::Gpu(rank));
-            break;
-        }
-    }
-    let slow_rank = placed.ranks().iter().find(|rank| trainer.communicators.is_slow_node(rank.node));
-    found.extend(slow_rank.map(|rank| Hindrance::Node(rank.node)));
+    let faulty_gpus =
+        cluster.inner_faults().into_iter().map(|(inner, _)| Rank { node: inner.node, gpu: inner.part.gpu });
+    found.extend(Faulty::among(faulty_gpus.filter(|rank| placed.ranks().contains(rank))).map(Hindrance::Gpus));
+    let nodes = placed.ranks().iter().map(|rank| rank.node);
+    found.extend(Faulty::among(nodes.filter(|&node| trainer.communicators.is_slow_node(node))).map(Hindrance::Nodes));
 
     let is_slow = |&id: &CableId| cluster.carries(id) && cluster.cable(id).rate < cluster.cable(id).built_rate;
-    found.extend(cluster.cable_ids().find(is_slow).map(Hindrance::SlowCable));
+    found.extend(Faulty::among(cluster.cable_ids().filter(is_slow)).map(Hindrance::SlowCables));
     let has_failed = |&id: &CableId| cluster.health(Part::Cable(id)) == Health::Failed;
-    found.extend(cluster.cable_ids().find(has_failed).map(Hindrance::FailedCable));
+    found.extend(Faulty::among(cluster.cable_ids().filter(has_failed)).map(Hindrance::FailedCables));
 
     if model.scenario().collectives.other_traffic.is_some_and(|share| share > 0.0) {
         found.push(Hindrance::OtherTraffic);

@@ -28,6 +28,13 @@ named_enum! {
     }
 }
 
+impl Parallelism {
+    /// Its traffic belongs to the layers of a pass, and not to what comes between passes or steps.
+    pub(super) fn is_within_passes(self) -> bool {
+        matches!(self, Self::Tensor | Self::Context | Self::Expert)
+    }
+}
+
 /// One communicator of a stage. It makes one collective at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exchange {

@@ -386,7 +386,7 @@ pub(super) fn virtual_stages_given(given: &Training) -> Option<u32> {
 }
 
 /// A multiple of the model's own batch. For a micro-batch that does not divide that, it is a power of two of those.
-fn default_batch(transformer: &Transformer, gpus: usize, micro_batch: u32) -> u32 {
+pub(super) fn default_batch(transformer: &Transformer, gpus: usize, micro_batch: u32) -> u32 {
     let for_cluster = (gpus / GPUS_PER_DEFAULT_SEQUENCE).max(1) as u32;
     let batch = for_cluster.next_multiple_of(transformer.default_batch);
     if batch.is_multiple_of(micro_batch) {
@@ -419,8 +419,11 @@ fn data_parallelism(given: &Training, gpus: usize) -> Result<u32> {
         return Ok((available / per_replica) as u32);
     }
     let mut message = format!("{product} is {}, which does not divide the {gpus}", grouped(per_replica));
-    if per_replica < available {
-        message += &format!(": give `data_parallel = {}` to leave the rest idle", available / per_replica);
+    let expert_group =
+        u128::from(given.expert_parallel.unwrap_or(1)) * u128::from(given.expert_tensor_parallel.unwrap_or(1));
+    let suits_experts = |&data: &u128| (u128::from(tensor) * u128::from(context) * data).is_multiple_of(expert_group);
+    if let Some(data) = (1..=available / per_replica).rev().find(suits_experts) {
+        message += &format!(": give `data_parallel = {data}` to leave the rest idle");
     }
     Err(Error::new(message).under(&[if pipeline > 1 { "pipeline_parallel" } else { "tensor_parallel" }]))
 }

@@ -39,16 +39,18 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// The first stage keeps the most micro-batches, the second may have more layers, and the last has the logits.
+    /// The last stage has the logits. Before it, the stages that follow the second and the dense layers have ever fewer
+    /// layers and micro-batches, so they need no look.
     pub(super) fn needed(transformer: &Transformer, layout: &Layout) -> Self {
         let last = layout.pipeline_parallel - 1;
-        let mut fullest = Self::of_stage(transformer, layout, 0);
-        for stage in [1, last] {
-            if (1..=last).contains(&stage) {
-                let of_stage = Self::of_stage(transformer, layout, stage);
-                if of_stage.total() > fullest.total() {
-                    fullest = of_stage;
-                }
+        let mut fullest = Self::of_stage(transformer, layout, last);
+        for stage in 0..last {
+            let of_stage = Self::of_stage(transformer, layout, stage);
+            if of_stage.total() > fullest.total() {
+                fullest = of_stage;
+            }
+            if stage > 0 && layout.layers_of_chunk(transformer, stage).start >= transformer.dense_layers {
+                break;
             }
         }
         fullest

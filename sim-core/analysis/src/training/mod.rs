@@ -32,7 +32,7 @@ mod timeline;
 mod traffic;
 mod trainer;
 
-pub use diagnosis::{Bottleneck, Change, Diagnosis, Hindrance, Remedy};
+pub use diagnosis::{Bottleneck, Change, Diagnosis, Faulty, Hindrance, Remedy};
 pub use exchange::Parallelism;
 pub use kernels::{KERNELS, Kernels};
 pub use layout::{Grouping, Layout};
@@ -81,6 +81,8 @@ pub struct Run {
     /// The scenario's, or else the fastest that fits, or else the one that needs the least memory.
     pub layout: Layout,
     pub is_layout_named: bool,
+    /// The default batch, if it was rounded up so that the layout divides it.
+    pub batch_before_rounding: Option<u32>,
     pub broken_rules: Vec<BrokenRule>,
     /// The GPU of each rank.
     pub ranks: Vec<Rank>,
@@ -201,6 +203,7 @@ pub fn run(model: &Model, depth: Depth) -> Result<Run> {
         transformer: trainer.transformer.clone(),
         layout,
         is_layout_named: named.is_some(),
+        batch_before_rounding: trainer.batch_before_rounding(&layout),
         broken_rules,
         ranks: placed.ranks().to_vec(),
         idle_gpus: trainer.domains.gpu_count() - layout.gpus(),

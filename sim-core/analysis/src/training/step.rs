@@ -8,9 +8,12 @@ use super::tasks::{Activity, Label};
 use sim_base::units::Seconds;
 use sim_fabric::flow::{Played, TaskId};
 
+/// Times that differ by a smaller share than this are equal.
+const ROUNDING: f64 = 1e-9;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Step {
-    /// The stage that computes longest, from 0.
+    /// The stage whose passes take longest, from 0.
     pub busiest_stage: u32,
     pub compute: Seconds,
     /// By kind of parallelism.
@@ -23,30 +26,20 @@ pub struct Step {
 
 impl Step {
     pub(super) fn of(played: &Played, labels: &[Option<Label>], stages: u32) -> Self {
-        let mut computing = vec![Seconds::ZERO; stages as usize];
-        for label in labels.iter().flatten() {
-            computing[label.stage as usize] += label.computing;
-        }
-        let mut step = Self::default();
-        for (stage, &time) in (0..).zip(&computing) {
-            if time > step.compute {
-                step.busiest_stage = stage;
-                step.compute = time;
-            }
-        }
-
+        let mut step = Self { busiest_stage: busiest_stage(played, labels, stages), ..Self::default() };
         let mut idle_since = Seconds::ZERO;
         for (span, label) in played.spans.iter().zip(labels) {
             let Some(label) = label else { continue };
             if label.stage == step.busiest_stage && label.flow.is_none() {
                 step.add_wait(played, labels, idle_since, span.waited_for);
+                step.compute += label.computing;
                 step.lost_sms += span.end - span.start - label.computing;
                 idle_since = span.end;
             }
         }
         step.add_wait(played, labels, idle_since, played.last());
         // Rounding leaves a trace of it where nothing overlaps.
-        if step.lost_sms < step.compute * 1e-9 {
+        if step.lost_sms < step.compute * ROUNDING {
             step.lost_sms = Seconds::ZERO;
         }
         step
@@ -66,7 +59,7 @@ impl Step {
 
     fn part_for(&mut self, label: Option<Label>) -> &mut Seconds {
         if let Some(Label { stage, activity: Activity::Transfer(kind), .. }) = label
-            && (stage == self.busiest_stage || matches!(kind, Parallelism::Pipeline | Parallelism::Data))
+            && (stage == self.busiest_stage || !kind.is_within_passes())
         {
             return &mut self.exposed[kind as usize];
         }
@@ -102,4 +95,26 @@ impl Step {
     pub fn total(&self) -> Seconds {
         self.compute + self.communication() + self.bubble
     }
+}
+
+/// A stage is busy while it computes, and while its layers' collectives run.
+fn busiest_stage(played: &Played, labels: &[Option<Label>], stages: u32) -> u32 {
+    let mut busy = vec![Seconds::ZERO; stages as usize];
+    let mut busy_until = busy.clone();
+    for (span, label) in played.spans.iter().zip(labels) {
+        let Some(Label { stage, activity, .. }) = *label else { continue };
+        if matches!(activity, Activity::Transfer(kind) if !kind.is_within_passes()) {
+            continue;
+        }
+        let until = &mut busy_until[stage as usize];
+        busy[stage as usize] += (span.end - span.start.max(*until)).max(Seconds::ZERO);
+        *until = until.max(span.end);
+    }
+    let mut busiest = 0;
+    for stage in 1..stages {
+        if busy[stage as usize] > busy[busiest as usize] * (1.0 + ROUNDING) {
+            busiest = stage;
+        }
+    }
+    busiest
 }

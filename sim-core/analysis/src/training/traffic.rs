@@ -60,7 +60,7 @@ pub struct StandingTraffic {
     pub network_sensitivity: f64,
 }
 
-/// On all GPUs of these nodes. The scheduler accounts for slow nodes and for other jobs itself.
+/// On all GPUs of these nodes. The scheduler accounts for other jobs itself.
 pub fn standing_traffic(model: &Model, nodes: &[DeviceId]) -> Result<StandingTraffic> {
     let trainer = trainer_on(model, nodes)?;
     let placed = place(&trainer)?;
@@ -109,7 +109,7 @@ pub fn check_job_size(model: &Model, node_count: usize) -> Result<()> {
 
 fn trainer_on<'a>(model: &'a Model, nodes: &[DeviceId]) -> Result<Trainer<'a>> {
     let ranks = Group::of_nodes(&model.cluster, nodes, model.scenario().collectives.gpus_per_node).ranks;
-    Trainer::new(Communicators::among(model, ranks)?, Vec::new())
+    Trainer::new(Communicators::among(model, ranks)?.with_slow_nodes()?, Vec::new())
 }
 
 fn place<'a>(trainer: &'a Trainer<'a>) -> Result<Placed<'a>> {

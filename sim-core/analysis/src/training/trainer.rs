@@ -2,7 +2,7 @@
 
 use super::flows::{Flows, Routes};
 use super::kernels::KERNELS;
-use super::layout::Layout;
+use super::layout::{Layout, default_batch};
 use super::memory::{self, Memory};
 use super::placement::Domains;
 use super::sharing::Sharing;
@@ -62,6 +62,12 @@ impl<'a> Trainer<'a> {
 
     pub fn undivided(&self) -> Layout {
         Layout::undivided(&self.given, &self.transformer, self.domains.gpu_count())
+    }
+
+    /// None if the scenario gives the batch, or if the layout has the default one.
+    pub fn batch_before_rounding(&self, layout: &Layout) -> Option<u32> {
+        let usual = default_batch(&self.transformer, self.domains.gpu_count(), 1);
+        if self.given.global_batch.is_none() && usual != layout.global_batch { Some(usual) } else { None }
     }
 
     /// None if the scenario names none. Experts that do not fit whole are divided by their tensor group.

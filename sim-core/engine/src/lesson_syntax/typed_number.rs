@@ -104,6 +104,9 @@ pub fn read(typed: &str, unit: &str) -> Result<f64> {
         return Err(Error::new(format!("Type a number, such as {example}.")));
     };
     let typed_unit = typed_unit.trim().trim_end_matches('.');
+    if unit == "%" && typed_unit.is_empty() && number > 0.0 && number < 1.0 {
+        return Err(Error::new(format!("That may be a share or a percentage: add the % sign, as in {number}%.")));
+    }
     let Some(factor) = factor_of(typed_unit, unit) else {
         let wanted = if unit.is_empty() { "a plain number".to_owned() } else { format!("the answer in {unit}") };
         return Err(Error::new(format!("`{}` does not fit this question: give {wanted}.", excerpt(typed_unit))));

@@ -21,6 +21,9 @@ use sim_view::tabs::View;
 const METHOD: &str = "A channel is one direction of a cable, with one of its virtual channels. It depends on the \
     channels that its packets may take next, over all pairs of nodes. Without a cycle of dependencies there is no \
     deadlock (Dally and Seitz, 1987).";
+const CHANNELS_OF_A_DATE_LINE: u8 = 2;
+const ESCAPE_CHANNELS: &str = "That count is for packets that change channel at date lines. Real adaptive routers need \
+    fewer, because they keep an escape channel, which is not modelled.";
 /// Small buffers fill soonest. Theirs is the power of two that holds at least so many packets.
 const SMALL_BUFFER_PACKETS: u64 = 5;
 /// Traffic is tried for a deadlock only if it makes no more hops than this.
@@ -65,6 +68,9 @@ pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     if needed.risk == DeadlockRisk::None {
         let state = if is_at_risk { "would break" } else { "are in use, and break" };
         plan.sentence += &format!(" {} virtual channels {state} every such cycle.", needed.count);
+    }
+    if needed.count > CHANNELS_OF_A_DATE_LINE {
+        plan.notes.push(ESCAPE_CHANNELS.to_owned());
     }
     match traffic_that_locks(model, &settings, shown_count, progress) {
         Some(changes) => {

@@ -129,7 +129,7 @@ fn counter_figures(report: &PacketReport) -> Vec<Figure> {
         FlowControl::Credits => ("Stops for credit", "How often a port had used up the room at its cable's far end."),
         FlowControl::Pfc | FlowControl::Drop => ("Pauses", "How often a full buffer paused the port that feeds it."),
     };
-    let delivered = report.delivered as f64 / report.sent.max(1) as f64;
+    let delivered = report.delivered as f64 / report.sent.max(report.packets_of_flows).max(1) as f64;
     vec![
         longest
             .of(queue.volume() / Bytes::KIB.volume())
@@ -140,7 +140,7 @@ fn counter_figures(report: &PacketReport) -> Vec<Figure> {
         count_figure("marked", "Marked", report.marked)
             .explained("Packets that ECN marked for leaving a long queue. A mark slows its sender.", PLAYED),
         share_figure("delivered", "Delivered", delivered).explained(
-            "The share of the packets sent that arrived. The rest were dropped or are still queued.",
+            "The share of the packets that arrived. The rest were dropped, are still queued, or never left their sender.",
             PLAYED,
         ),
     ]

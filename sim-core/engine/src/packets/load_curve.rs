@@ -1,7 +1,7 @@
 //! Latency against load, as charts and a table.
 
 use super::figures::{share_figure, time_figure};
-use super::report::TAIL;
+use super::report::{TAIL, load_caveats};
 use super::wording::time_or_dash;
 use sim_analysis::model::Model;
 use sim_analysis::packets::load_curve::{self, LoadCurve, LoadPoint};
@@ -22,8 +22,13 @@ pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     if curve.points.iter().any(|point| point.is_deadlocked) {
         notes.push("Some runs deadlocked, and count as saturated.".to_owned());
     }
+    if model.scenario().packets.collective.is_some() {
+        notes.push("This study plays the traffic pattern, and leaves the `collective` out.".to_owned());
+    }
+    let mut sentences = vec![sentence(model, &curve)];
+    sentences.extend(load_caveats(&curve.full_load));
     Ok(Plan {
-        sentence: sentence(model, &curve),
+        sentence: sentences.join(" "),
         figures: figures(&curve),
         charts: vec![latency_chart(&curve)],
         tables: vec![table(&curve)],
@@ -51,6 +56,9 @@ fn sentence(model: &Model, curve: &LoadCurve) -> String {
     match curve.saturation {
         Some(load) => {
             format!("Under `{pattern}` traffic the fabric saturates at about {} load. {rise}", in_percent(load))
+        }
+        None if curve.full_load.cut_off_pairs > 0 => {
+            format!("Under `{pattern}` traffic the pairs that still have a route do not saturate the fabric. {rise}")
         }
         None => format!("Under `{pattern}` traffic the fabric takes the full line rate. {rise}"),
     }

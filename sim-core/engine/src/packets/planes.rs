@@ -28,6 +28,12 @@ pub fn plan(model: &Model, progress: &dyn Fn(f64)) -> Result<Plan> {
     for case in planes.cases.iter().filter(|case| case.is_side_traffic_behind) {
         notes.push(format!("With “{}”, the {SIDE_TRAFFIC_BEHIND}", title(case)));
     }
+    let own = &model.scenario().packets;
+    if own.collective.is_none() && own.bytes.is_some() {
+        notes.push(
+            "The scenario names no `collective`, so its `bytes` are those of flows, and are not used here.".to_owned(),
+        );
+    }
     notes.push(METHOD.to_owned());
     Ok(Plan {
         sentence: sentence(&planes),
@@ -61,14 +67,17 @@ fn sentence(planes: &Planes) -> String {
     let subject = format!("the {} {} of {}", collective.size, collective.op, counted(collective.ranks, "rank"));
     let [shared, separate] = shared_and_separate(planes).map(|case| {
         let times = micros_of(case);
-        let Some(mean) = statistics::mean(times.iter().copied()) else { return "for ever".to_owned() };
+        if case.is_deadlocked {
+            return "deadlocks the fabric".to_owned();
+        }
+        let Some(mean) = statistics::mean(times.iter().copied()) else { return "does not end".to_owned() };
         let jitter = spread(&times).map(|jitter| match Seconds::from_micros(jitter) {
             Seconds::ZERO => " every time".to_owned(),
             jitter => format!(", with a jitter of {jitter}"),
         });
-        format!("{}{}", Seconds::from_micros(mean), jitter.unwrap_or_default())
+        format!("takes an estimated {}{}", Seconds::from_micros(mean), jitter.unwrap_or_default())
     });
-    format!("On one network, {subject} takes an estimated {shared}. With the other traffic apart, it takes {separate}.")
+    format!("On one network, {subject} {shared}. With the other traffic apart, it {separate}.")
 }
 
 fn figures(planes: &Planes) -> Vec<Figure> {

@@ -1,7 +1,7 @@
 //! The outcome of a run, with the names of its nodes and the units of a report.
 
 use sim_analysis::model::Model;
-use sim_analysis::packets::{Experiment, FlowOutcome, Outcome, Sent, SideTraffic};
+use sim_analysis::packets::{Experiment, FlowOutcome, OfferedLoad, Outcome, Sent, SideTraffic};
 use sim_base::MODEL_REVISION;
 use sim_base::certainty::Certainty;
 use sim_base::ids::LinkId;
@@ -55,6 +55,7 @@ pub fn of(model: &Model, experiment: &Experiment, outcome: &Outcome) -> PacketRe
         max_queue_bytes: counters.ports.iter().map(|port| port.max_queue).max().unwrap_or(0),
         sent: counters.sent,
         delivered: counters.delivered,
+        packets_of_flows: outcome.flows.iter().map(|flow| flow.bytes.0.div_ceil(settings.payload.0)).sum(),
         dropped: counters.dropped,
         queued: outcome.run.packets_in_fabric(),
         marked: counters.marked,
@@ -111,6 +112,19 @@ fn side_traffic(side: &SideTraffic, counters: &Counters) -> SideTrafficReport {
     }
 }
 
+/// What makes the figures of an offered load mean less than they seem to.
+pub fn load_caveats(load: &OfferedLoad) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if load.cut_off_pairs > 0 {
+        caveats.push(format!("Cut off, and so offered nothing: {}.", counted(load.cut_off_pairs, "pair")));
+    }
+    if let Some(needed) = load.duration_needed {
+        caveats
+            .push(format!("This `duration` is too short to tell whether queues keep growing: give at least {needed}."));
+    }
+    caveats
+}
+
 fn notes(model: &Model, experiment: &Experiment, outcome: &Outcome) -> Vec<String> {
     let spec = &model.scenario().packets;
     let settings = experiment.settings();
@@ -125,10 +139,7 @@ fn notes(model: &Model, experiment: &Experiment, outcome: &Outcome) -> Vec<Strin
         notes.push(format!("Only {} take part.", counted(nodes, "node")));
     }
     match &experiment.sent {
-        Sent::Load(load) if load.cut_off_pairs > 0 => {
-            notes.push(format!("Cut off, and so offered nothing: {}.", counted(load.cut_off_pairs, "pair")));
-        }
-        Sent::Load(_) => {}
+        Sent::Load(load) => notes.extend(load_caveats(load)),
         Sent::Flows(_) | Sent::Collective(_) if spec.duration.is_some() => {
             notes.push("`duration` holds only for an offered load, so this run goes on to its end.".to_owned());
         }

@@ -13,6 +13,16 @@ const FFN: &[&str] = &["intermediate_size", "n_inner", "ffn_dim"];
 const EXPERTS: &[&str] = &["num_local_experts", "num_experts", "n_routed_experts"];
 const EXPERTS_PER_TOKEN: &[&str] = &["num_experts_per_tok", "experts_per_token"];
 
+/// Only models that mix attention with other kinds of layer have these.
+const KEYS_OF_HYBRIDS: [&str; 6] = [
+    "hybrid_override_pattern",
+    "attn_layer_period",
+    "mamba_d_state",
+    "ssm_cfg",
+    "linear_attn_config",
+    "linear_num_value_heads",
+];
+
 /// The values of `model_type` whose feed-forward block has no gate.
 const UNGATED_TYPES: [&str; 10] =
     ["gpt2", "gptj", "gpt_neox", "gpt_bigcode", "opt", "bloom", "falcon", "mpt", "phi", "starcoder2"];
@@ -36,6 +46,11 @@ pub fn read(text: &str) -> Result<Vec<Setting>> {
     let Some(keys) = language_model.as_object() else {
         return Err(Error::new("a model's config.json is one JSON object, and this is not"));
     };
+    if let Some(key) = KEYS_OF_HYBRIDS.iter().find(|&&key| keys.get(key).is_some_and(|value| !value.is_null())) {
+        return Err(Error::new(format!(
+            "`{key}` tells of state-space or linear attention layers, which are not modelled"
+        )));
+    }
     let config = Config(keys);
     let mut shape = Shape::default();
     shape.set("model", None::<u64>);
@@ -158,7 +173,7 @@ impl Config<'_> {
                 Some(0) => {}
                 Some(count) => return Ok(Some(count)),
                 None if value.is_null() => {}
-                None => return Err(Error::new(format!("`{name}` must be a whole number"))),
+                None => return Err(Error::new(format!("`{name}` must be a whole number, written with digits alone"))),
             }
         }
         Ok(None)

@@ -17,7 +17,9 @@ fn views_of(probe: Probe) -> Vec<View> {
         Bisection | EffectiveBisection => vec![View::Bisection],
         Diameter => vec![View::Bisection, View::Routes],
         Traffic => vec![View::Traffic],
-        Finish | WorstSlowdown | Delivered | AcceptedLoad => Tab::Packets.views().to_vec(),
+        Finish | WorstSlowdown | AcceptedLoad => Tab::Packets.views().to_vec(),
+        // The check-up tells of a deadlock.
+        Delivered => [Tab::Packets.views(), &[View::Checkup]].concat(),
         Saturation => vec![View::LoadCurve],
         PacketLatency | TailLatency | LongestQueue => Tab::Packets.views().to_vec(),
         Dropped | Pauses | CollectiveJitter => Tab::Packets.views().to_vec(),

@@ -56,6 +56,10 @@ pub struct PacketReport {
     pub sent: u64,
     /// Packets that arrived.
     pub delivered: u64,
+    /// What finite flows have to send, some of which a deadlock keeps from ever being sent.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub packets_of_flows: u64,
     /// Packets that a full buffer dropped.
     pub dropped: u64,
     /// Packets that were in the fabric at the end.

@@ -10,6 +10,7 @@ use sim_base::units::Seconds;
 pub const GUTTER_WIDTH: f32 = 24.0;
 const AXIS_HEIGHT: f32 = 16.0;
 const FONT_SIZE: f32 = 10.0;
+const LINE_HEIGHT: f32 = 13.0;
 const MAX_LANE_HEIGHT: f32 = 64.0;
 /// The least width of a bar, and the gap after one that is wide enough for it.
 const HAIRLINE: f32 = 0.6;
@@ -19,6 +20,7 @@ const MIN_WIDTH_PER_TICK: f32 = 110.0;
 
 /// The top and the bottom of each row, as shares of a lane. The rest parts it from the next lane.
 const KERNEL_ROW: [f32; 2] = [0.0, 0.5];
+const WHOLE_LANE: [f32; 2] = [0.0, 1.0];
 const LAYER_TRAFFIC_ROW: [f32; 2] = [0.52, 0.68];
 const PIPELINE_ROW: [f32; 2] = [0.69, 0.79];
 const DATA_ROW: [f32; 2] = [0.8, 0.92];
@@ -75,6 +77,7 @@ impl TimelineScene<'_> {
             width -= HAIRLINE;
         }
         let row = match bar.kind() {
+            _ if self.singles_out_critical_path && bar.is_critical > 0 => WHOLE_LANE,
             BarKind::Forward | BarKind::Backward | BarKind::Optimizer => KERNEL_ROW,
             BarKind::Tensor | BarKind::Context | BarKind::Expert => LAYER_TRAFFIC_ROW,
             BarKind::Pipeline => PIPELINE_ROW,
@@ -118,7 +121,7 @@ impl TimelineScene<'_> {
     }
 
     fn draw_stage_numbers(&self, shapes: &mut Vec<Shape>) {
-        let every = (FONT_SIZE / self.lane_height()).ceil().max(1.0) as usize;
+        let every = (LINE_HEIGHT / self.lane_height()).ceil().max(1.0) as usize;
         for stage in (0..self.timeline.stages).step_by(every) {
             let y = ((stage as f32 + KERNEL_ROW[1] / 2.0) * self.lane_height()).max(FONT_SIZE / 2.0);
             let number = (stage + 1).to_string();

@@ -15,6 +15,7 @@ use crate::model::Model;
 use sim_base::ids::{DeviceId, LinkId, Part};
 use sim_base::units::{Bandwidth, Seconds};
 use sim_fabric::flow::Demand;
+use sim_scenario::schema::workload::JobPattern;
 use std::collections::BTreeMap;
 
 /// The state between two events.
@@ -54,7 +55,7 @@ pub enum SlowdownCause {
     NoRoute,
     SlowNode(DeviceId),
     SharedGpu,
-    /// It has a message size, and nothing holds its collectives back.
+    /// It has a message size or a played step, and no other job holds its collectives back.
     OwnCollectives,
 }
 
@@ -248,7 +249,8 @@ fn slowdown_cause(
         return None;
     }
     let job = timeline.job(live.run.job);
-    let names_messages = matches!(job.communication, Communication::Messages { .. });
+    let is_played = job.pattern == JobPattern::Training;
+    let names_messages = is_played || matches!(job.communication, Communication::Messages { .. });
     match live.run.allocation.nodes.iter().find(|&&node| machine.is_slow[node] || machine.gpu_speed[node] < 1.0) {
         Some(&node) => Some(SlowdownCause::SlowNode(node)),
         None if names_messages && !job.size.is_part_of_a_gpu() => Some(SlowdownCause::OwnCollectives),

@@ -15,7 +15,7 @@ use sim_base::error::Result;
 use sim_base::terms::scheduling::JobKind;
 use sim_base::units::{Bandwidth, Bytes, Seconds, Volume};
 use sim_fabric::flow::Demand;
-use sim_scenario::schema::workload::Sharing;
+use sim_scenario::schema::workload::{JobPattern, Sharing};
 
 // These four keep rounding from passing for a difference.
 /// A job with no more than this left at its time limit has finished.
@@ -304,8 +304,9 @@ impl Simulation {
             let gpus_wanted: f64 = affected.iter().map(|&job| self.job(job).size.amount()).sum();
             slowdown = (1.0 + rules.sharing_overhead) * gpus_wanted.max(1.0);
         }
-        // A job is as slow as its slowest node.
-        if run.allocation.nodes.iter().any(|&node| self.machine.is_slow[node]) {
+        // A job is as slow as its slowest node, unless its step is played, which tells that more exactly.
+        let is_played = self.job(run.job).pattern == JobPattern::Training;
+        if !is_played && run.allocation.nodes.iter().any(|&node| self.machine.is_slow[node]) {
             slowdown *= rules.slow_factor;
         }
         for job in affected {

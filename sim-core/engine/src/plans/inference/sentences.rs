@@ -96,10 +96,11 @@ pub fn notes(serving: &Serving) -> Vec<String> {
     let Deployment { layout, performance, .. } = serving.deployment;
     let request = serving.settings.request;
     let mut notes = vec![format!(
-        "Each request has a prompt of {} and an output of {}, with {} always in flight.",
+        "Each request has a prompt of {} and an output of {}, with {} always in flight. The weights are {}.",
         counted(request.prompt_tokens as usize, "token"),
         grouped(request.output_tokens),
-        grouped(performance.batch)
+        grouped(performance.batch),
+        serving.settings.precision
     )];
     if layout.gpus() > 1 {
         notes.push(format!("The replica's parallelism is {}.", parallelism(layout)));

@@ -4,7 +4,7 @@ use super::layout;
 use crate::plans::wording::setting;
 use sim_analysis::collective::group::Rank;
 use sim_analysis::model::Model;
-use sim_analysis::training::{Hindrance, Run};
+use sim_analysis::training::{Faulty, Hindrance, Run};
 use sim_base::ids::CableId;
 use sim_base::terms::cluster::Role;
 use sim_base::units::Seconds;
@@ -87,7 +87,7 @@ fn change(part: String, key: &str, value: impl ToString) -> Edit {
 fn slow_gpu(model: &Model, present: &[Hindrance], victim: Rank) -> Action {
     let name = |rank: Rank| model.cluster.inner_name(InnerPart { node: rank.node, part: GpuPart::whole(rank.gpu) });
     for hindrance in present {
-        if let &Hindrance::Gpu(rank) = hindrance
+        if let &Hindrance::Gpus(Faulty { first: rank, .. }) = hindrance
             && model.cluster.condition(rank.node).gpu_speed(rank.gpu) < 1.0
         {
             return button("Mend the GPU", change(name(rank), "speed", ""));
@@ -97,7 +97,7 @@ fn slow_gpu(model: &Model, present: &[Hindrance], victim: Rank) -> Action {
 }
 
 fn slow_node(model: &Model, present: &[Hindrance], victim: Rank) -> Action {
-    if present.iter().any(|hindrance| matches!(hindrance, Hindrance::Node(_))) {
+    if present.iter().any(|hindrance| matches!(hindrance, Hindrance::Nodes(_))) {
         return button("Mend the slow nodes", set("workload.slow_nodes", ""));
     }
     button("Slow a node", set("workload.slow_nodes", model.cluster.name(victim.node)))

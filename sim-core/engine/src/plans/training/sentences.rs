@@ -3,7 +3,7 @@
 use super::layout;
 use crate::collectives::link_ends;
 use sim_analysis::model::Model;
-use sim_analysis::training::{Bottleneck, BrokenRule, Change, Hindrance, Layout, Run, Straddling};
+use sim_analysis::training::{Bottleneck, BrokenRule, Change, Faulty, Hindrance, Layout, Run, Straddling};
 use sim_base::ids::CableId;
 use sim_base::words::{counted, grouped, in_words, percent};
 use sim_fabric::cluster::InnerPart;
@@ -11,6 +11,8 @@ use sim_scenario::catalog::GpuPart;
 use sim_scenario::schema::plan::Precision;
 
 const SOFTWARE_MATTERS: &str = "Software versions alone move real runs by tens of percent.";
+const FAILOVER: &str = "A node's other NICs are taken to share the traffic of a dead one, while a slow NIC keeps its \
+    part. So a slow NIC can cost more than a dead one.";
 
 /// The time of a step or why there is none, and then the diagnosis.
 pub fn answer(run: &Run, model: &Model) -> String {
@@ -105,7 +107,7 @@ fn with_gpus_if_others(other: &Layout, run: &Run) -> String {
     if other.gpus() == run.layout.gpus() {
         described
     } else {
-        format!("{described}, on {}", counted(other.gpus(), "GPU"))
+        format!("{described}, on the first {}", counted(other.gpus(), "GPU"))
     }
 }
 
@@ -115,18 +117,23 @@ fn hindrances(run: &Run, model: &Model) -> String {
     let mut phrases = Vec::new();
     for &hindrance in run.diagnosis.iter().flat_map(|diagnosis| &diagnosis.hindrances) {
         phrases.push(match hindrance {
-            Hindrance::Gpu(rank) => {
-                let name = cluster.inner_name(InnerPart { node: rank.node, part: GpuPart::whole(rank.gpu) });
-                format!("faults in GPUs ({name})")
+            Hindrance::Gpus(Faulty { first, count }) => {
+                let name = cluster.inner_name(InnerPart { node: first.node, part: GpuPart::whole(first.gpu) });
+                some(count, "faulty GPU", &name)
             }
-            Hindrance::Node(node) => format!("slow nodes ({})", cluster.name(node)),
-            Hindrance::SlowCable(id) => format!("slow links ({})", cable(id)),
-            Hindrance::FailedCable(id) => format!("failed links ({})", cable(id)),
+            Hindrance::Nodes(Faulty { first, count }) => some(count, "slow node", cluster.name(first)),
+            Hindrance::SlowCables(Faulty { first, count }) => some(count, "slow link", &cable(first)),
+            Hindrance::FailedCables(Faulty { first, count }) => some(count, "failed link", &cable(first)),
             Hindrance::OtherTraffic => "other traffic".to_owned(),
             Hindrance::UnevenExperts => "uneven experts".to_owned(),
         });
     }
     phrases.join(" and ")
+}
+
+/// Such as `a slow node (node7)` or `3 slow nodes (such as node7)`.
+fn some(count: usize, noun: &str, first: &str) -> String {
+    if count == 1 { format!("a {noun} ({first})") } else { format!("{} (such as {first})", counted(count, noun)) }
 }
 
 pub fn broken_rule(rule: BrokenRule, run: &Run) -> String {
@@ -156,7 +163,8 @@ pub fn broken_rule(rule: BrokenRule, run: &Run) -> String {
 
 pub fn notes(run: &Run, model: &Model) -> Vec<String> {
     let given = &model.scenario().training;
-    let mut notes: Vec<String> = lesser_hindrances(run, model).into_iter().collect();
+    let mut notes = vec![batch_note(run, model)];
+    notes.extend(fault_notes(run, model));
     if run.fits() && !run.is_layout_named {
         notes.push("The scenario names no layout, so this is the fastest found that Megatron-LM would run.".to_owned());
     }
@@ -176,6 +184,34 @@ pub fn notes(run: &Run, model: &Model) -> Vec<String> {
         notes.push("This layout has no expert parallelism, so `expert_overlap` has no effect.".to_owned());
     }
     notes.push(SOFTWARE_MATTERS.to_owned());
+    notes
+}
+
+fn batch_note(run: &Run, model: &Model) -> String {
+    let given = &model.scenario().training;
+    let sequences = counted(run.layout.global_batch as usize, "sequence");
+    let mut note = format!("A step trains on {sequences} of {}", counted(run.transformer.sequence as usize, "token"));
+    if let Some(usual) = run.batch_before_rounding {
+        note += &format!(", rounded up from {} so that this layout divides them", grouped(usual));
+    }
+    let preset = &run.transformer.preset.title;
+    let lacks_a_key = given.global_batch.is_none() || given.sequence.is_none() || given.billion_tokens.is_none();
+    if run.transformer.title() != preset && lacks_a_key {
+        note += &format!(". The batch, sequence and tokens that you do not give are those of {preset}");
+    }
+    note + "."
+}
+
+fn fault_notes(run: &Run, model: &Model) -> Vec<String> {
+    let Some(diagnosis) = &run.diagnosis else { return Vec::new() };
+    let has = |is_of_kind: fn(&Hindrance) -> bool| diagnosis.hindrances.iter().any(is_of_kind);
+    let mut notes: Vec<String> = lesser_hindrances(run, model).into_iter().collect();
+    if has(|hindrance| matches!(hindrance, Hindrance::SlowCables(_) | Hindrance::FailedCables(_))) {
+        notes.push(FAILOVER.to_owned());
+    }
+    if model.scenario().workload.slow_nodes.is_some() && !has(|hindrance| matches!(hindrance, Hindrance::Nodes(_))) {
+        notes.push("`slow_nodes` names none of the nodes that train.".to_owned());
+    }
     notes
 }
 

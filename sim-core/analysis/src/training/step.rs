@@ -1,12 +1,13 @@
 //! Where the time of a played step goes, as its busiest stage sees it.
 //!
-//! Whenever that stage does not compute, the tasks that it waits for are followed back. Its own transfers count as
-//! exposed, and so do any stage's hand-overs and weights. All else that other stages do meanwhile is the bubble.
+//! While that stage does not compute, the collectives of its own layers count as exposed. When those have ended too,
+//! the tasks that it waits for are followed back. Hand-overs and weights among them count as exposed, and all else that
+//! other stages do meanwhile is the bubble.
 
 use super::exchange::Parallelism;
 use super::tasks::{Activity, Label};
 use sim_base::units::Seconds;
-use sim_fabric::flow::{Played, TaskId};
+use sim_fabric::flow::{Played, Span, TaskId};
 
 /// Times that differ by a smaller share than this are equal.
 const ROUNDING: f64 = 1e-9;
@@ -25,17 +26,28 @@ pub struct Step {
 }
 
 impl Step {
-    pub(super) fn of(played: &Played, labels: &[Option<Label>], stages: u32) -> Self {
-        let mut step = Self { busiest_stage: busiest_stage(played, labels, stages), ..Self::default() };
+    pub(super) fn of(played: &Played, labels: &[Option<Label>], busiest_stage: u32) -> Self {
+        let mut step = Self { busiest_stage, ..Self::default() };
         let mut idle_since = Seconds::ZERO;
+        let mut own_transfers: Vec<(Parallelism, &Span)> = Vec::new();
         for (span, label) in played.spans.iter().zip(labels) {
-            let Some(label) = label else { continue };
-            if label.stage == step.busiest_stage && label.flow.is_none() {
-                step.add_wait(played, labels, idle_since, span.waited_for);
-                step.compute += label.computing;
-                step.lost_sms += span.end - span.start - label.computing;
-                idle_since = span.end;
+            let Some(label) = label.filter(|label| label.stage == busiest_stage) else { continue };
+            if let Activity::Transfer(kind) = label.activity {
+                own_transfers.extend(kind.is_within_passes().then_some((kind, span)));
+                continue;
             }
+            for &(kind, transfer) in &own_transfers {
+                let until = transfer.end.min(span.start);
+                if transfer.start <= idle_since && until > idle_since {
+                    step.exposed[kind as usize] += until - idle_since;
+                    idle_since = until;
+                }
+            }
+            step.add_wait(played, labels, idle_since, span.waited_for);
+            step.compute += label.computing;
+            step.lost_sms += span.end - span.start - label.computing;
+            idle_since = span.end;
+            own_transfers.retain(|(_, transfer)| transfer.end > idle_since);
         }
         step.add_wait(played, labels, idle_since, played.last());
         // Rounding leaves a trace of it where nothing overlaps.
@@ -58,8 +70,8 @@ impl Step {
     }
 
     fn part_for(&mut self, label: Option<Label>) -> &mut Seconds {
-        if let Some(Label { stage, activity: Activity::Transfer(kind), .. }) = label
-            && (stage == self.busiest_stage || !kind.is_within_passes())
+        if let Some(Label { activity: Activity::Transfer(kind), .. }) = label
+            && !kind.is_within_passes()
         {
             return &mut self.exposed[kind as usize];
         }
@@ -69,17 +81,23 @@ impl Step {
     /// The step that comes of adding to this one, `times` over, what it has more than `shorter`.
     pub(super) fn extended(self, shorter: &Self, times: f64) -> Self {
         let extend = |own: Seconds, of_shorter: Seconds| (own + times * (own - of_shorter)).max(Seconds::ZERO);
-        let mut exposed = self.exposed;
-        for (own, &of_shorter) in exposed.iter_mut().zip(&shorter.exposed) {
+        let mut step = Self { compute: extend(self.compute, shorter.compute), ..self };
+        step.lost_sms = extend(self.lost_sms, shorter.lost_sms);
+        step.bubble = extend(self.bubble, shorter.bubble);
+        for (own, &of_shorter) in step.exposed.iter_mut().zip(&shorter.exposed) {
             *own = extend(*own, of_shorter);
         }
-        Self {
-            busiest_stage: self.busiest_stage,
-            compute: extend(self.compute, shorter.compute),
-            exposed,
-            lost_sms: extend(self.lost_sms, shorter.lost_sms),
-            bubble: extend(self.bubble, shorter.bubble),
+
+        // A part that shrinks stops at zero. The other waits then give way, so that the whole grows as it should.
+        let waits = step.total() - step.compute;
+        let excess = step.total() - extend(self.total(), shorter.total());
+        if excess > ROUNDING * step.total() && waits > Seconds::ZERO {
+            let kept = (1.0 - excess / waits).max(0.0);
+            for wait in step.exposed.iter_mut().chain([&mut step.lost_sms, &mut step.bubble]) {
+                *wait = kept * *wait;
+            }
         }
+        step
     }
 
     /// The transfers of one kind that no computation hides.
@@ -98,7 +116,7 @@ impl Step {
 }
 
 /// A stage is busy while it computes, and while its layers' collectives run.
-fn busiest_stage(played: &Played, labels: &[Option<Label>], stages: u32) -> u32 {
+pub(super) fn busiest_stage(played: &Played, labels: &[Option<Label>], stages: u32) -> u32 {
     let mut busy = vec![Seconds::ZERO; stages as usize];
     let mut busy_until = busy.clone();
     for (span, label) in played.spans.iter().zip(labels) {

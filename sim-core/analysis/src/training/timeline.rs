@@ -8,7 +8,7 @@ use super::exchange::Exchange;
 use super::kernels::{Kernels, Passes};
 use super::layout::Layout;
 use super::sharing::Sharing;
-use super::step::Step;
+use super::step::{Step, busiest_stage};
 use super::tasks::{Activity, Chunk, Label, Recipe, Resources, Tasks};
 use crate::transformer::Transformer;
 use sim_base::error::{Error, Result};
@@ -102,13 +102,14 @@ impl Player<'_> {
         let micro_batches = micro_batches_played(layout, extent);
         let tasks = recipe.tasks(micro_batches);
         let played = play_tasks(&recipe, &tasks)?;
-        let mut step = Step::of(&played, &tasks.labels, layout.pipeline_parallel);
+        let busiest = busiest_stage(&played, &tasks.labels, layout.pipeline_parallel);
+        let mut step = Step::of(&played, &tasks.labels, busiest);
 
         let round = layout.pipeline_parallel;
         let missing_rounds = (layout.micro_batches() - micro_batches) / round;
         if missing_rounds > 0 {
             let fewer = recipe.tasks(micro_batches - round);
-            let shorter = Step::of(&play_tasks(&recipe, &fewer)?, &fewer.labels, layout.pipeline_parallel);
+            let shorter = Step::of(&play_tasks(&recipe, &fewer)?, &fewer.labels, busiest);
             step = step.extended(&shorter, missing_rounds.into());
         }
 
@@ -241,7 +242,7 @@ mod tests {
             resources: Resources::new(layout, sharing, |_| sm_share),
         };
         let tasks = recipe.tasks(layout.micro_batches());
-        Step::of(&play_tasks(&recipe, &tasks).unwrap(), &tasks.labels, layout.pipeline_parallel)
+        Step::of(&play_tasks(&recipe, &tasks).unwrap(), &tasks.labels, 0)
     }
 
     /// It takes so many seconds alone, on link 0.

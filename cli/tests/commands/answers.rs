@@ -161,3 +161,29 @@ fn render_draws_each_node_and_the_shipped_schema_is_current() {
         "renew it with `fabricscope schema`"
     );
 }
+
+#[test]
+fn train_writes_its_step_as_a_trace_and_overwrites_no_file() {
+    let small = RAILS.replace("nodes = 256", "nodes = 4") + "[training]\nmodel = 'llama-3-8b'\nglobal_batch = 32\n";
+    let path = format!("{}/step-trace.json", env!("CARGO_TARGET_TMPDIR"));
+    // An earlier run of this test leaves its file.
+    std::fs::remove_file(&path).ok();
+    let arguments = ["train", "-", "--trace-out", &path];
+    let report = json_of(&arguments, &small);
+
+    let written = std::fs::read_to_string(&path).unwrap();
+    let trace: Value = serde_json::from_str(&written).unwrap();
+    let mut end_us: f64 = 0.0;
+    for event in trace["traceEvents"].as_array().unwrap() {
+        if event["ph"] == "X" {
+            end_us = end_us.max(event["ts"].as_f64().unwrap() + event["dur"].as_f64().unwrap());
+        }
+    }
+    let step_us = 1e6 * report["step_s"].as_f64().unwrap();
+    assert!((end_us / step_us - 1.0).abs() < 1e-6, "{end_us} is not {step_us}");
+
+    let (code, _, errors) = run(&arguments, &small.replace("global_batch = 32", "global_batch = 64"));
+    assert_ne!(code, 0);
+    assert!(errors.contains("step-trace.json"), "{errors}");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), written);
+}

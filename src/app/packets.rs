@@ -60,8 +60,11 @@ impl App {
 
     /// Moves the clock on by so many seconds of real time. At the run's end it starts over, but a deadlock stays.
     pub fn advance_packets(self, real_seconds: f64) {
+        let Some(played) = self.results.packets.get() else { return };
+        if !self.are_packets_playing() {
+            return;
+        }
         let clock = self.playback.packets;
-        let Some(played) = self.results.packets.get().filter(|_| self.are_packets_playing()) else { return };
         if clock.time.get() < played.duration {
             clock.time.set((clock.time.get() + real_seconds * self.packet_speed()).min(played.duration));
         } else if played.is_deadlocked {

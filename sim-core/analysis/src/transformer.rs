@@ -232,7 +232,11 @@ impl Transformer {
 
     /// Whether a router sends each token of such a layer to some of its experts.
     pub fn is_routed(&self, kind: LayerKind) -> bool {
-        self.experts > 1 && !kind.is_dense
+        self.is_mixture() && !kind.is_dense
+    }
+
+    pub(crate) fn is_mixture(&self) -> bool {
+        self.experts > 1
     }
 
     /// The width of all heads' queries.

@@ -17,7 +17,7 @@ const SPLIT_COLOURS: [usize; 5] = [0, 3, 4, 1, 2];
 pub fn figure(figure: &Figure) -> AnyView {
     let masked = use_context::<Memo<Hidden>>().and_then(|hidden| hidden.read().mask(figure));
     // How far a hidden figure has moved would give it away too.
-    let movement = use_context::<Movement>().filter(|_| masked.is_none());
+    let movement = if masked.is_some() { None } else { use_context::<Movement>() };
     let figure = masked.as_ref().unwrap_or(figure);
     let before = movement.and_then(|movement| movement.show(figure));
     let moved = before.and_then(|before| {

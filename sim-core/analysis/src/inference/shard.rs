@@ -34,7 +34,7 @@ impl Shard<'_> {
 
     /// That of the weights that every token meets.
     pub fn unrouted_precision(self) -> Precision {
-        let is_mixture = self.settings.transformer.experts > 1;
+        let is_mixture = self.settings.transformer.is_mixture();
         match self.settings.precision {
             Precision::Bits4 if is_mixture => Precision::Bits16,
             precision => precision,

@@ -1,6 +1,6 @@
 //! The layouts that the search chooses among. All keep the rules of Megatron-LM, and some leave GPUs idle to do so.
 
-use super::layout::{Layout, usual_sharding, virtual_stages_given};
+use super::layout::{Layout, expert_tensor_given, usual_sharding, virtual_stages_given};
 use super::memory::Memory;
 use super::rules;
 use crate::transformer::Transformer;
@@ -72,7 +72,7 @@ impl<'a> Candidates<'a> {
             held = HeldKeys {
                 virtual_stages: virtual_stages_given(given),
                 micro_batch: given.micro_batch,
-                expert_tensor_parallel: given.expert_tensor_parallel.filter(|_| transformer.experts > 1),
+                expert_tensor_parallel: expert_tensor_given(given, transformer),
                 recompute: given.recompute,
                 sharding: given.sharding,
             };

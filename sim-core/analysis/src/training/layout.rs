@@ -119,14 +119,13 @@ impl Layout {
         let tensor_parallel = given.tensor_parallel.unwrap_or(1);
         let expert_parallel = given.expert_parallel.unwrap_or(1);
         let usual_expert_tensor = if expert_parallel > 1 { 1 } else { tensor_parallel };
-        let given_expert_tensor = given.expert_tensor_parallel.filter(|_| transformer.experts > 1);
         let mut layout = Self {
             tensor_parallel,
             context_parallel: given.context_parallel.unwrap_or(1),
             pipeline_parallel: given.pipeline_parallel.unwrap_or(1),
             data_parallel: data_parallelism(given, gpus)?,
             expert_parallel,
-            expert_tensor_parallel: given_expert_tensor.unwrap_or(usual_expert_tensor),
+            expert_tensor_parallel: expert_tensor_given(given, transformer).unwrap_or(usual_expert_tensor),
             ..Self::undivided(given, transformer, gpus)
         };
         if layout.pipeline_parallel > 1 {
@@ -383,6 +382,11 @@ pub(super) fn virtual_stages_given(given: &Training) -> Option<u32> {
         Some(Schedule::Interleaved) => Some(given.virtual_stages.unwrap_or(DEFAULT_INTERLEAVING)),
         None => given.virtual_stages,
     }
+}
+
+/// The scenario's `expert_tensor_parallel`. A dense model has no experts to divide.
+pub(super) fn expert_tensor_given(given: &Training, transformer: &Transformer) -> Option<u32> {
+    if transformer.is_mixture() { given.expert_tensor_parallel } else { None }
 }
 
 /// A multiple of the model's own batch. For a micro-batch that does not divide that, it is a power of two of those.

@@ -38,7 +38,7 @@ pub(super) fn broken_by(layout: &Layout, transformer: &Transformer) -> Vec<Broke
     if !u64::from(transformer.sequence).is_multiple_of(parts) {
         broken.push(BrokenRule::UnevenSequence { parts });
     }
-    if transformer.experts > 1 && layout.tensor_parallel > 1 && !layout.sequence_parallel {
+    if transformer.is_mixture() && layout.tensor_parallel > 1 && !layout.sequence_parallel {
         broken.push(BrokenRule::ExpertsWithoutSequenceParallel);
     }
     broken

@@ -51,10 +51,13 @@ fn training_fields(model: &Model, published: &Transformer) -> Vec<Field> {
     let unless_searched = |default: &'static str| if is_named { default } else { "best found" };
     let layout_default = unless_searched("1");
 
-    let usual_title = PRESETS[DEFAULT_PRESET].title.as_str();
-    let own_title = Transformer::new(&model.scenario().training).map_or(usual_title, |own| own.title());
-    let is_preset_named = model.scenario().training.model.is_some();
-    let mut model_field = among_presets(field("model").or(if is_preset_named { usual_title } else { own_title }));
+    let mut default_title = PRESETS[DEFAULT_PRESET].title.as_str();
+    if model.scenario().training.model.is_none()
+        && let Ok(own) = Transformer::new(&model.scenario().training)
+    {
+        default_title = own.title();
+    }
+    let mut model_field = among_presets(field("model").or(default_title));
     model_field.help += &format!(" Source: {}.", published.preset.source);
     let mut fields = vec![
         model_field,

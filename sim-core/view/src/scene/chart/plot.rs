@@ -84,7 +84,9 @@ impl<'a> Plot<'a> {
                 None => self.draw_curve(series, pointed_x, &mut shapes),
             }
         }
-        if let Some(x) = pointed_x.filter(|_| self.chart.bar_width.is_none()) {
+        if self.chart.bar_width.is_none()
+            && let Some(x) = pointed_x
+        {
             shapes.push(Shape::line(self.upright(self.pixel_x(x)), 1.0, theme.muted));
         }
         names::draw(self, &self.naming, theme, &mut shapes);

@@ -1,7 +1,7 @@
 //! Diameter and mean distance between nodes, by breadth-first search from 64 sources at a time.
 //!
 //! Nodes that are cabled alike form a class, which is searched from once. Past a fixed amount of work the
-//! sources are a sample, and the diameter is then a lower bound.
+//! sources are a sample, and the diameter is then a lower bound. On a sound torus one source stands for all.
 
 use sim_base::ids::DeviceId;
 use sim_base::random::{Random, Stream};
@@ -39,6 +39,10 @@ pub struct Hops {
 pub fn measure(network: &Network) -> Hops {
     let classes = network.alike(&network.nodes);
     let mut search = Search::new(network, &classes);
+    if looks_the_same_from_every_node(network) {
+        search.run_from(&classes[..1]);
+        return search.finish();
+    }
     for batch in shuffled_batches(&classes) {
         if search.work > MAX_WORK {
             search.hops.is_sampled = true;
@@ -47,6 +51,11 @@ pub fn measure(network: &Network) -> Hops {
         search.run_from(batch);
     }
     search.finish()
+}
+
+fn looks_the_same_from_every_node(network: &Network) -> bool {
+    let Some(grid) = &network.grid else { return false };
+    grid.is_symmetric() && network.nodes.iter().copied().eq(DeviceId::range(grid.device_count()))
 }
 
 /// All batches but the first come in random order, so that stopping early leaves a fair sample.

@@ -27,6 +27,7 @@ mod forwarding_tables;
 mod gpu_faults;
 mod gpus;
 mod graph_files;
+mod grids;
 mod hand_over;
 mod host_resources;
 mod ibnetdiscover;

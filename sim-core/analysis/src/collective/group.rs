@@ -8,7 +8,7 @@ use sim_base::random::{Random, Stream};
 use sim_base::sort;
 use sim_base::words::counted;
 use sim_fabric::cluster::Cluster;
-use sim_fabric::resources::GpuId;
+use sim_fabric::resources::{GpuId, Resources};
 use sim_scenario::schema::RankOrder;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -125,6 +125,7 @@ impl Group {
 
     /// The group that the scenario's `[collectives]` describes.
     pub fn chosen(model: &Model) -> Result<Self> {
+        Resources::check_size(&model.cluster)?;
         let nodes = chosen_nodes(model).map_err(|error| model.document.place(error.under(&["collectives"])))?;
         Ok(Self::of_nodes(&model.cluster, &nodes, model.scenario().collectives.gpus_per_node))
     }

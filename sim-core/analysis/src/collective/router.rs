@@ -302,6 +302,7 @@ impl<'a> ScheduleRouter<'a> {
 
     fn load_cables(&mut self, traffic: &[RankTraffic], connections: &[Connection]) -> Result<(), RoutingError> {
         self.router.check(connections)?;
+        self.router.check_effort(connections)?;
         self.tally.add_demand(&self.router.route_together(connections), 1.0);
         for of_group in traffic {
             for (nodes, &load) in &of_group.sharp_trees {

@@ -11,6 +11,7 @@ use crate::model::Model;
 use sim_base::error::Result;
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::{Bytes, Seconds};
+use sim_fabric::routing::RoutingError;
 
 /// An algorithm that takes less than this share of the chosen one's time is worth a mention.
 const CLEARLY_QUICKER: f64 = 0.8;
@@ -124,6 +125,10 @@ impl Timer {
                     if CostModel::for_each_protocol(&routed, profile, Bytes(0)).next().is_some() {
                         candidates.push(routed);
                     }
+                }
+                // The library might have chosen this one, so no other may answer in its place.
+                Err(reason @ Reason::Unroutable(RoutingError::TooManySteps { .. })) => {
+                    return Err(CannotRun { op, algorithm, reason });
                 }
                 Err(reason) => {
                     first_failure.get_or_insert(CannotRun { op, algorithm, reason });

@@ -11,6 +11,7 @@ use sim_base::ids::DeviceId;
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::{Bytes, Seconds};
 use sim_fabric::packet::{Message, MessageId, OwnPorts, Part, Picos, SenderId};
+use sim_fabric::resources::Resources;
 
 #[derive(Debug, Clone)]
 pub struct CollectiveRun {
@@ -33,6 +34,7 @@ impl CollectiveRun {
         repeats: u32,
     ) -> Result<Self> {
         let model = draft.model;
+        Resources::check_size(&model.cluster)?;
         let chosen = chosen_nodes(model)?;
         let selection = source::selection(model, draft.spec, chosen.clone())?;
         let nodes = selection.clone().unwrap_or(chosen);

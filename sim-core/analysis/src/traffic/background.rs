@@ -31,6 +31,7 @@ pub fn flows(model: &Model, share: f64) -> Result<Vec<Demand>> {
     let pairs = patterns::pairs(model, traffic, &mut random)?;
     let mut router = model.router();
     let connections = connect(network, &router, &pairs).connections;
+    router.check_effort(&connections).map_err(|error| error.explain(&model.cluster))?;
     let Some(flows) = router.route_each(&connections, MAX_LINK_WEIGHTS) else {
         // The connections' weights are their full rates already.
         let together = router.route_together(&connections);

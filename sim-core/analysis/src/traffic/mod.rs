@@ -85,6 +85,7 @@ pub fn run(model: &Model, traffic: &Traffic) -> Result<Throughput> {
         return Err(patterns::nobody_sends(pattern));
     }
 
+    solution::check_effort(model, &pairs)?;
     let flows =
         if pattern.is_all_to_all() { Flows::Uniform(Uniform::new(model, traffic)?) } else { Flows::Listed(pairs) };
     let solution = solve(model, &flows, seed)?;

@@ -5,6 +5,7 @@
 use super::patterns::NodePair;
 use super::pause;
 use crate::model::Model;
+use sim_base::error::Result;
 use sim_base::ids::DeviceId;
 use sim_base::terms::traffic::PauseModel;
 use sim_fabric::flow::{Demand, Solver};
@@ -39,6 +40,13 @@ pub fn connect(network: &Network, router: &Router, pairs: &[NodePair]) -> Connec
         }
     }
     connected
+}
+
+/// Refuses pairs that are past the limit of steps to route.
+pub fn check_effort(model: &Model, pairs: &[NodePair]) -> Result<()> {
+    let mut router = model.router();
+    let connections = connect(&model.network, &router, pairs).connections;
+    router.check_effort(&connections).map_err(|error| error.explain(&model.cluster))
 }
 
 pub struct Solution {

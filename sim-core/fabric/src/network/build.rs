@@ -1,6 +1,6 @@
 //! Flattens a cluster into a network. This runs after every edit and every simulated failure.
 
-use super::{BuiltRates, Lists, Network, Nic, Trunk, TrunkId};
+use super::{BuiltRates, Grid, Lists, Network, Nic, Trunk, TrunkId};
 use crate::cluster::Cluster;
 use petgraph::unionfind::UnionFind;
 use sim_base::ids::{DeviceId, LinkId};
@@ -31,6 +31,7 @@ impl Network {
             region: Vec::new(),
             height: Vec::new(),
             site: cluster.device_ids().map(|id| cluster.device(id).site).collect(),
+            grid: None,
             delays: cable_delays(cluster),
             trunk_links: Lists::default(),
             dimensions: cluster.cable_ids().map(|cable| cluster.cable(cable).dimension).collect(),
@@ -47,6 +48,7 @@ impl Network {
         }
         network.region = network.find_regions();
         network.height = network.find_heights();
+        network.grid = Grid::of(cluster, &network);
         network
     }
 

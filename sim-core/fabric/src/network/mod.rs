@@ -3,9 +3,12 @@
 //! Traffic leaves a node by a NIC, crosses trunks between forwarding devices, and arrives by another NIC.
 
 mod build;
+mod grid;
 mod lists;
 mod node_groups;
 
+pub use grid::Grid;
+pub(crate) use grid::{Axis, Direction};
 pub use lists::Lists;
 
 use sim_base::ids::{DeviceId, LinkId};
@@ -66,6 +69,8 @@ pub struct Network {
     pub height: Vec<u32>,
     /// By device.
     pub site: Vec<usize>,
+    /// None unless the trunks are those of a mesh or torus, or some of those.
+    pub grid: Option<Grid>,
     /// By cable. It is empty if no cable delays anything.
     delays: Vec<Seconds>,
     /// By trunk.
@@ -128,6 +133,12 @@ impl Network {
 
     pub(crate) fn links(&self, trunk: TrunkId) -> &[LinkId] {
         &self.trunk_links[trunk.index()]
+    }
+
+    /// The trunk that leads the other way, of one that leaves `device`. A device's trunks are in the order of its peers.
+    pub(crate) fn reversed(&self, device: DeviceId, trunk: &Trunk) -> TrunkId {
+        let of_peer = &self.trunks[trunk.to];
+        of_peer[of_peer.partition_point(|back| back.to < device)].id
     }
 
     /// The axis that a trunk runs along.

@@ -8,10 +8,11 @@
 
 use super::connection::Connection;
 use super::router::Router;
-use super::shortest::NextHops;
+use super::shortest::{Flood, NextHops};
 use crate::flow::Demand;
-use crate::network::{Network, TrunkId};
+use crate::network::{Grid, Network, TrunkId};
 use sim_base::ids::DeviceId;
+use sim_base::terms::traffic::Detours;
 use std::collections::BTreeMap;
 
 /// UGAL tries the shares from none to all in this many steps.
@@ -19,7 +20,7 @@ const SHARE_STEPS: u32 = 64;
 /// A step that lowers the load by less than this share of it has only met rounding.
 const MIN_IMPROVEMENT: f64 = 1e-9;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct SwitchTraffic {
     sent: f64,
     received: f64,
@@ -39,6 +40,22 @@ impl DetourTraffic {
             self.by_switch.entry(connection.from).or_default().sent += connection.weight;
             self.by_switch.entry(connection.to).or_default().received += connection.weight;
         }
+    }
+
+    /// Notes that a switch sends so much to others of its site, and receives as much.
+    pub fn add_exchange(&mut self, switch: DeviceId, weight: f64) {
+        let traffic = self.by_switch.entry(switch).or_default();
+        traffic.sent += weight;
+        traffic.received += weight;
+    }
+
+    /// The network's grid, if that, the waypoints and this traffic look the same from every device.
+    fn symmetric_grid<'a>(&self, network: &'a Network, waypoints: &[DeviceId]) -> Option<&'a Grid> {
+        let grid = network.grid.as_ref()?;
+        let first = self.by_switch.values().next()?;
+        let is_even = self.by_switch.len() == grid.device_count() && self.by_switch.values().all(|own| own == first);
+        let is_all_of_grid = waypoints.iter().copied().eq(DeviceId::range(grid.device_count()));
+        (grid.is_symmetric() && is_even && is_all_of_grid && self.between_sites.is_empty()).then_some(grid)
     }
 }
 
@@ -87,7 +104,7 @@ impl Router<'_> {
         }
         // Routing detours searches the whole fabric, and they cannot relieve a host link.
         let host_utilisation = self.host_utilisation();
-        if max_utilisation(self.network, direct) * (1.0 - MIN_IMPROVEMENT) <= host_utilisation {
+        if !is_fuller_than_hosts(self.network, direct, host_utilisation) {
             return Detour::default();
         }
         let load = self.route_detours(&traffic);
@@ -95,47 +112,40 @@ impl Router<'_> {
         Detour { share, load }
     }
 
+    /// The steps that the detours of what has been routed would take. The router starts afresh.
+    pub(super) fn take_detour_steps(&mut self) -> u64 {
+        let network = self.network;
+        let direct = self.take_direct_loads();
+        let may_detour =
+            self.detours == Detours::Always || is_fuller_than_hosts(network, &direct, self.host_utilisation());
+        let traffic = std::mem::take(&mut self.detour_traffic);
+        self.discard_routed();
+        if !may_detour || traffic.symmetric_grid(network, &switches_with_nodes(network)).is_some() {
+            return 0;
+        }
+        traffic.by_switch.len() as u64 * network.trunks.total() as u64
+    }
+
     /// The load if all the traffic that may detour does so.
     fn route_detours(&mut self, traffic: &DetourTraffic) -> Demand {
         let network = self.network;
         let waypoints = switches_with_nodes(network);
-        let mut by_trunk = vec![SwitchTraffic::default(); network.trunks.total()];
-        for (&switch, &of_switch) in &traffic.by_switch {
-            self.carry_both_legs(switch, of_switch, &waypoints, &mut by_trunk);
-        }
+        let mut by_trunk = match traffic.symmetric_grid(network, &waypoints) {
+            Some(grid) => legs_on_symmetric_grid(network, grid, traffic.by_switch[&waypoints[0]]),
+            None => legs_by_search(network, traffic, &waypoints),
+        };
         for &(trunk, weight) in &traffic.between_sites {
-            by_trunk[trunk].received += weight;
+            by_trunk[trunk].sent += weight;
         }
         for trunk in TrunkId::range(by_trunk.len()) {
             let SwitchTraffic { sent, received } = by_trunk[trunk];
             for (link, share) in network.split_over_links(trunk, 1.0) {
-                // The way out to every waypoint is the way in from it, reversed.
-                self.link_loads.add(link.reversed(), share * sent);
-                self.link_loads.add(link, share * received);
+                // The way in from every waypoint is the way out to it, reversed.
+                self.link_loads.add(link.reversed(), share * received);
+                self.link_loads.add(link, share * sent);
             }
         }
         self.link_loads.take()
-    }
-
-    /// Adds a switch's traffic to the trunks that lead to it from the waypoints in its reach.
-    fn carry_both_legs(
-        &mut self,
-        switch: DeviceId,
-        traffic: SwitchTraffic,
-        waypoints: &[DeviceId],
-        by_trunk: &mut [SwitchTraffic],
-    ) {
-        let network = self.network;
-        let area = detour_area(network, switch);
-        let in_reach = waypoints.iter().copied().filter(|&waypoint| detour_area(network, waypoint) == area);
-        let share_per_waypoint = 1.0 / in_reach.clone().count() as f64;
-        self.paths.search(switch, in_reach.clone());
-
-        let sources = in_reach.map(|waypoint| (waypoint, share_per_waypoint));
-        self.paths.spread(sources, NextHops::All, |trunk, share| {
-            by_trunk[trunk].sent += share * traffic.sent;
-            by_trunk[trunk].received += share * traffic.received;
-        });
     }
 
     fn host_utilisation(&mut self) -> f64 {
@@ -159,6 +169,46 @@ impl Router<'_> {
         extremes.push(Extremes { direct: max_utilisation(self.network, direct), detoured: 0.0 });
         extremes
     }
+}
+
+/// By trunk: the traffic of the switches from which it leads away, towards the waypoints in their reach.
+fn legs_by_search(network: &Network, traffic: &DetourTraffic, waypoints: &[DeviceId]) -> Vec<SwitchTraffic> {
+    let mut areas: Vec<usize> = traffic.by_switch.keys().map(|&switch| detour_area(network, switch)).collect();
+    areas.sort_unstable();
+    areas.dedup();
+    let mut by_trunk = vec![SwitchTraffic::default(); network.trunks.total()];
+    for area in areas {
+        let in_reach = waypoints.iter().copied().filter(|&waypoint| detour_area(network, waypoint) == area);
+        let share_per_waypoint = 1.0 / in_reach.clone().count() as f64;
+        let mut shares = vec![0.0; network.device_count()];
+        for waypoint in in_reach {
+            shares[waypoint] = share_per_waypoint;
+        }
+        let mut flood = Flood::new(network, shares, NextHops::All);
+        for (&switch, of_switch) in &traffic.by_switch {
+            if detour_area(network, switch) == area {
+                flood.spread(switch, |outward, share| {
+                    by_trunk[outward].sent += share * of_switch.sent;
+                    by_trunk[outward].received += share * of_switch.received;
+                });
+            }
+        }
+    }
+    by_trunk
+}
+
+/// The same where every device has this traffic, so that each leg is an all-to-all.
+fn legs_on_symmetric_grid(network: &Network, grid: &Grid, traffic: SwitchTraffic) -> Vec<SwitchTraffic> {
+    let mut by_trunk = Vec::with_capacity(network.trunks.total());
+    for trunk in TrunkId::range(network.trunks.total()) {
+        let share = grid.all_to_all_load(network.dimension(trunk)) / grid.device_count() as f64;
+        by_trunk.push(SwitchTraffic { sent: share * traffic.sent, received: share * traffic.received });
+    }
+    by_trunk
+}
+
+fn is_fuller_than_hosts(network: &Network, direct: &Demand, host_utilisation: f64) -> bool {
+    max_utilisation(network, direct) * (1.0 - MIN_IMPROVEMENT) > host_utilisation
 }
 
 /// The least share of detours that makes the busiest link as idle as it can be.

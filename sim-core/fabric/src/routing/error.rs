@@ -5,7 +5,8 @@ use super::stranded;
 use crate::cluster::Cluster;
 use sim_base::error::Error;
 use sim_base::ids::DeviceId;
-use sim_base::words::counted;
+use sim_base::limits;
+use sim_base::words::grouped;
 
 pub(super) type Result<T> = std::result::Result<T, RoutingError>;
 
@@ -17,8 +18,8 @@ pub enum RoutingError {
     RailsApart { from: DeviceId, to: DeviceId },
     /// Cables join the two nodes, but the forwarding tables do not lead from one to the other.
     BrokenTables { from: DeviceId, to: DeviceId, fault: TableFault },
-    /// All-to-all traffic among so many differently cabled nodes would take too long.
-    TooManyClasses { classes: usize },
+    /// Routing the traffic would take about so many steps, which is past the limit.
+    TooManySteps { steps: u64 },
     /// In-network reduction was asked of nodes that are cabled directly.
     NoSwitches,
     /// A route was asked for from a node to itself.
@@ -42,10 +43,12 @@ impl RoutingError {
                 cluster.name(to),
                 fault.explain(cluster, to)
             ),
-            Self::TooManyClasses { classes } => {
-                let nodes = counted(classes, "differently cabled node");
-                format!("all-to-all traffic among {nodes} is past the limit for a fabric of this size")
-            }
+            Self::TooManySteps { steps } => format!(
+                "routing this traffic would take about {} steps, past the limit of {}: let fewer nodes take part, \
+                or try a smaller fabric",
+                grouped(steps),
+                grouped(limits::ROUTING_STEPS.max)
+            ),
             Self::NoSwitches => "`sharp` needs switches between the nodes".to_owned(),
             Self::SameNode => "a route needs two different nodes".to_owned(),
         };

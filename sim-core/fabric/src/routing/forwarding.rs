@@ -26,4 +26,12 @@ impl Forwarding {
             Routing::DimensionOrder => Self::Spray(NextHops::LowestDimension),
         }
     }
+
+    /// Those that any traffic may take. A rule with single paths chooses among all.
+    pub fn next_hops(self) -> NextHops {
+        match self {
+            Self::SinglePath(_) => NextHops::All,
+            Self::Spray(next_hops) => next_hops,
+        }
+    }
 }

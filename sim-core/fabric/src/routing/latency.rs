@@ -47,10 +47,16 @@ impl Router<'_> {
         // A planned floor gives every NIC of every pair a probe, so this is a hot loop. The order of ties is no matter.
         probes.sort_unstable_by_key(|probe| probe.connection.to);
 
+        // Any one shortest path gives the hops, and on a grid the one in dimension order is the quickest to find.
+        let next_hops = if network.has_delays() { self.forwarding.next_hops() } else { NextHops::LowestDimension };
+        let connections: Vec<Connection> = probes.iter().map(|probe| probe.connection).collect();
+        self.check_searches(&connections, next_hops, network.has_delays())?;
+
         let mut lengths = vec![PathLength::default(); pairs.len()];
         let mut onward_delays = vec![Seconds::ZERO; if network.has_delays() { network.device_count() } else { 0 }];
         for group in probes.chunk_by(|a, b| a.connection.to == b.connection.to) {
-            self.paths.search(group[0].connection.to, group.iter().map(|probe| probe.connection.from));
+            let sources = group.iter().map(|probe| probe.connection.from);
+            self.paths.search_from(group[0].connection.to, sources, next_hops);
             if network.has_delays() {
                 self.find_onward_delays(group, &mut onward_delays);
             }
@@ -95,10 +101,7 @@ impl Router<'_> {
     /// Writes, for each device on the group's paths, the most delay between it and the destination last searched.
     fn find_onward_delays(&mut self, group: &[Probe], onward_delays: &mut [Seconds]) {
         let network = self.network;
-        let next_hops = match self.forwarding {
-            Forwarding::SinglePath(_) => NextHops::All,
-            Forwarding::Spray(next_hops) => next_hops,
-        };
+        let next_hops = self.forwarding.next_hops();
         let graph = self.paths.path_graph(group.iter().map(|probe| probe.connection.from), next_hops);
         onward_delays[group[0].connection.to.index()] = Seconds::ZERO;
         for (device, trunks) in graph.fans().rev() {

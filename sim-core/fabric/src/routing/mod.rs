@@ -7,7 +7,7 @@
 //!
 //! Every rule works on the live graph, so all of them route round failed parts; only `given_tables` do not. A pair
 //! with no route is an error that names it: traffic is never dropped. Nothing is stored per pair; paths are found per
-//! destination, on demand.
+//! destination, on demand. Traffic that would take too much `effort` is refused beforehand.
 //!
 //! Packets take the same routes one `next_hop` at a time, on `virtual_channels`, and the `dependencies` among those
 //! tell whether they can deadlock.
@@ -17,6 +17,7 @@ mod config;
 mod connection;
 mod dependencies;
 mod detour;
+mod effort;
 mod error;
 mod forwarding;
 mod given_tables;

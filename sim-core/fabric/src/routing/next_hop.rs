@@ -57,7 +57,8 @@ impl<'a> Router<'a> {
         let mut by_destination: Vec<usize> = (0..connections.len()).collect();
         by_destination.sort_by_key(|&index| connections[index].to);
         for group in by_destination.chunk_by(|&a, &b| connections[a].to == connections[b].to) {
-            self.paths.search(connections[group[0]].to, group.iter().map(|&index| connections[index].from));
+            let sources = group.iter().map(|&index| connections[index].from);
+            self.paths.search_from(connections[group[0]].to, sources, NextHops::All);
             for &index in group {
                 let connection = &connections[index];
                 for queue_pair in 0..self.queue_pairs {
@@ -81,12 +82,9 @@ impl<'a> Router<'a> {
         mut visit: impl FnMut(DeviceId, usize, &[LinkId]),
     ) {
         let network = self.network;
-        let next_hops = match self.forwarding {
-            Forwarding::SinglePath(_) => NextHops::All,
-            Forwarding::Spray(next_hops) => next_hops,
-        };
+        let next_hops = self.forwarding.next_hops();
         let in_reach = sources.iter().copied().filter(|&source| network.region[source] == network.region[destination]);
-        self.paths.search(destination, in_reach.clone());
+        self.paths.search_from(destination, in_reach.clone(), next_hops);
         let graph = self.paths.path_graph(in_reach, next_hops);
         let mut links = Vec::new();
         for (device, trunks) in graph.fans() {

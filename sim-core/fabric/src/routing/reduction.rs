@@ -62,7 +62,7 @@ impl Router<'_> {
         if let Some(link) = rail[0].down {
             load.add(tally, link.reversed(), rail_share);
         }
-        self.search_for(rail);
+        self.paths.search(rail[0].to, rail.iter().map(|connection| connection.from));
         let mut in_tree = HashSet::from([rail[0].to]);
         for connection in rail {
             if let Some(link) = connection.up {

@@ -6,7 +6,7 @@ use super::detour::{Detour, DetourTraffic};
 use super::error::{Result, RoutingError};
 use super::forwarding::Forwarding;
 use super::nic_pairs::{self, Rails};
-use super::shortest::{NextHops, ShortestPaths};
+use super::shortest::{MAX_TRACED_SOURCES, NextHops, ShortestPaths};
 use super::single_path::{Flow, RuleSetup};
 use crate::flow::{Demand, SparseSums, Tally};
 use crate::network::{Network, TrunkId};
@@ -31,7 +31,7 @@ pub struct Router<'a> {
     /// On the links between forwarding devices.
     pub(super) link_loads: Tally,
     /// Sprayed traffic goes by trunk, since dividing it among links once is quicker than for each destination.
-    trunk_loads: SparseSums<TrunkId>,
+    pub(super) trunk_loads: SparseSums<TrunkId>,
     pub(super) detour_traffic: DetourTraffic,
 }
 
@@ -83,6 +83,7 @@ impl<'a> Router<'a> {
     /// One demand for pairs whose traffic advances together, each with its weight.
     pub fn together(&mut self, pairs: impl IntoIterator<Item = PairTraffic>) -> Result<Demand> {
         let connections = self.connections(pairs)?;
+        self.check_effort(&connections)?;
         Ok(self.route_together(&connections))
     }
 
@@ -136,12 +137,13 @@ impl<'a> Router<'a> {
         let mut by_destination: Vec<usize> = (0..connections.len()).collect();
         by_destination.sort_by_key(|&index| connections[index].to);
 
+        let next_hops = self.forwarding.next_hops();
         let mut flows = Vec::new();
         let mut weight_count = 0;
         for group in by_destination.chunk_by(|&a, &b| connections[a].to == connections[b].to) {
             let destination = connections[group[0]].to;
             let sources = group.iter().map(|&index| connections[index].from);
-            self.paths.search(destination, sources.clone());
+            self.paths.search_from(destination, sources.clone(), next_hops);
             for &index in group {
                 for queue_pair in 0..self.queue_pairs {
                     let demand = self.route_flow(&connections[index], queue_pair, detour_share);
@@ -150,10 +152,6 @@ impl<'a> Router<'a> {
                 }
                 if weight_count > max_weights {
                     return None;
-                }
-                // Routing a detour has searched for other destinations.
-                if detour_share > 0.0 {
-                    self.paths.search(destination, sources.clone());
                 }
             }
         }
@@ -202,8 +200,12 @@ impl<'a> Router<'a> {
             }
         }
         crossing.sort_by_key(|connection| connection.to);
+        if self.network.grid.is_some() && matches!(forwarding, Forwarding::Spray(NextHops::All)) {
+            crossing = self.spray_on_grid(&crossing);
+        }
         for group in crossing.chunk_by(|a, b| a.to == b.to) {
-            self.search_for(group);
+            let sources = group.iter().map(|connection| connection.from);
+            self.paths.search_from(group[0].to, sources, forwarding.next_hops());
             match forwarding {
                 Forwarding::SinglePath(rule) => self.carry_each_flow(rule, group),
                 Forwarding::Spray(next_hops) => self.spray(group, next_hops),
@@ -211,10 +213,19 @@ impl<'a> Router<'a> {
         }
     }
 
-    /// Finds the shortest paths of connections that all leave the fabric at one device.
-    pub(super) fn search_for(&mut self, group: &[Connection]) {
-        let sources = group.iter().map(|connection| connection.from);
-        self.paths.search(group[0].to, sources);
+    /// Sprays the connections that need no search, and returns the others. They are sorted by destination.
+    fn spray_on_grid(&mut self, connections: &[Connection]) -> Vec<Connection> {
+        let mut others = Vec::new();
+        for group in connections.chunk_by(|a, b| a.to == b.to) {
+            for connection in group {
+                let load = |trunk, weight| self.trunk_loads.add(trunk, weight);
+                let may_trace = self.detours == Detours::Never && group.len() <= MAX_TRACED_SOURCES;
+                if !may_trace || !self.paths.spread_on_grid([connection.from, connection.to], connection.weight, load) {
+                    others.push(*connection);
+                }
+            }
+        }
+        others
     }
 
     fn carry_each_flow(&mut self, rule: RuleSetup, group: &[Connection]) {
@@ -268,14 +279,19 @@ impl<'a> Router<'a> {
 
     /// With no `detour_share`, it finds the best.
     fn take_fabric_loads(&mut self, detour_share: Option<f64>) -> FabricLoads {
+        let direct = self.take_direct_loads();
+        let detour = self.take_detour(&direct, detour_share);
+        FabricLoads { direct, detour }
+    }
+
+    /// The load between forwarding devices if all the traffic took shortest paths.
+    pub(super) fn take_direct_loads(&mut self) -> Demand {
         for (trunk, trunk_weight) in self.trunk_loads.take_sums() {
             for (link, weight) in self.network.split_over_links(trunk, trunk_weight) {
                 self.link_loads.add(link, weight);
             }
         }
-        let direct = self.link_loads.take();
-        let detour = self.take_detour(&direct, detour_share);
-        FabricLoads { direct, detour }
+        self.link_loads.take()
     }
 
     /// Joins the loads of the fabric to those of the host links, in the order that traffic meets them.

@@ -10,13 +10,14 @@ use crate::builder::Builder;
 use crate::cluster::Shape;
 use sim_base::error::{Error, Result};
 use sim_base::random::{Random, Stream};
-use std::collections::HashSet;
 
 /// Enough tries to leave no trace of the circulant graph.
 const SWAPS_PER_CABLE: usize = 10;
+/// Up to here a bit for each pair of switches takes at most 32 MB. More switches have few links each.
+const MAX_SWITCHES_IN_MATRIX: usize = 16_384;
 
 /// A cable between two switches, by their numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct Edge {
     low: usize,
     high: usize,
@@ -72,7 +73,7 @@ fn circulant_graph(switch_count: usize, degree: usize) -> Vec<Edge> {
 }
 
 fn shuffle_all_but_ring(edges: &mut [Edge], ring_length: usize, random: &mut Random) {
-    let mut existing: HashSet<Edge> = edges.iter().copied().collect();
+    let mut existing = EdgeSet::of_regular_graph(edges, ring_length);
     let movable = &mut edges[ring_length..];
     for _ in 0..movable.len() * SWAPS_PER_CABLE {
         let first_index = random.below(movable.len());
@@ -84,14 +85,76 @@ fn shuffle_all_but_ring(edges: &mut [Edge], ring_length: usize, random: &mut Ran
         } else {
             [Edge::between(first.low, second.high), Edge::between(first.high, second.low)]
         };
-        let makes_loop_or_double = swapped.iter().any(|edge| edge.low == edge.high || existing.contains(edge));
+        let makes_loop_or_double = swapped.iter().any(|edge| edge.low == edge.high || existing.contains(*edge));
         if makes_loop_or_double {
             continue;
         }
-        existing.remove(&first);
-        existing.remove(&second);
-        existing.extend(swapped);
+        existing.remove(first);
+        existing.remove(second);
+        existing.insert(swapped[0]);
+        existing.insert(swapped[1]);
         movable[first_index] = swapped[0];
         movable[second_index] = swapped[1];
+    }
+}
+
+/// The edges of a regular graph. A hash set would spend most of a large fabric's time in waiting for memory.
+enum EdgeSet {
+    /// A bit for each pair of switches.
+    Matrix { switch_count: usize, bits: Vec<u64> },
+    /// For each switch, `degree` places for its neighbours with higher numbers.
+    Rows { degree: usize, places: Vec<u32> },
+}
+
+/// Switch 0 is nobody's higher neighbour.
+const FREE_PLACE: u32 = 0;
+
+impl EdgeSet {
+    fn of_regular_graph(edges: &[Edge], switch_count: usize) -> Self {
+        let mut set = if switch_count <= MAX_SWITCHES_IN_MATRIX {
+            Self::Matrix { switch_count, bits: vec![0; (switch_count * switch_count).div_ceil(64)] }
+        } else {
+            Self::Rows { degree: 2 * edges.len() / switch_count, places: vec![FREE_PLACE; 2 * edges.len()] }
+        };
+        for &edge in edges {
+            set.insert(edge);
+        }
+        set
+    }
+
+    fn contains(&self, edge: Edge) -> bool {
+        match self {
+            Self::Matrix { switch_count, bits } => {
+                let pair = edge.low * switch_count + edge.high;
+                bits[pair / 64] & (1 << (pair % 64)) != 0
+            }
+            Self::Rows { degree, places } => places[edge.low * degree..][..*degree].contains(&(edge.high as u32)),
+        }
+    }
+
+    /// The edge must be new.
+    fn insert(&mut self, edge: Edge) {
+        self.toggle(edge, FREE_PLACE, edge.high as u32);
+    }
+
+    /// The edge must be there.
+    fn remove(&mut self, edge: Edge) {
+        self.toggle(edge, edge.high as u32, FREE_PLACE);
+    }
+
+    /// Flips the edge's bit, or replaces `old` in its row.
+    fn toggle(&mut self, edge: Edge, old: u32, new: u32) {
+        match self {
+            Self::Matrix { switch_count, bits } => {
+                let pair = edge.low * *switch_count + edge.high;
+                bits[pair / 64] ^= 1 << (pair % 64);
+            }
+            Self::Rows { degree, places } => {
+                let row = &mut places[edge.low * *degree..][..*degree];
+                if let Some(place) = row.iter_mut().find(|place| **place == old) {
+                    *place = new;
+                }
+            }
+        }
     }
 }

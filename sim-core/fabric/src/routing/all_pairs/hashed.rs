@@ -10,7 +10,7 @@
 use super::Member;
 use super::classes::Bundle;
 use crate::flow::Demand;
-use crate::network::{Network, TrunkId};
+use crate::network::{Grid, Network, TrunkId};
 use crate::routing::shortest::{NextHops, ShortestPaths};
 use sim_base::ids::LinkId;
 use sim_base::random::{Random, Stream, mix};
@@ -160,6 +160,22 @@ impl<'a> HashedLoads<'a> {
             }
         }
         self.arriving[destination] = FlowSums::default();
+    }
+
+    /// Turns the moments of one destination on a symmetric grid into those of all. As the destination moves over the
+    /// grid and its mirror images, a trunk takes the place of each other trunk of its dimension equally often.
+    pub fn repeat_for_each_device(&mut self, grid: &Grid) {
+        let dimension_of = |trunk| usize::from(self.network.dimension(trunk));
+        let mut by_dimension = vec![Moments::default(); grid.axes.len()];
+        for trunk in TrunkId::range(self.moments.len()) {
+            let dimension = dimension_of(trunk);
+            let share = 1.0 / grid.axes[dimension].trunks_per_device();
+            by_dimension[dimension].mean += share * self.moments[trunk].mean;
+            by_dimension[dimension].variance += share * self.moments[trunk].variance;
+        }
+        for trunk in TrunkId::range(self.moments.len()) {
+            self.moments[trunk] = by_dimension[dimension_of(trunk)];
+        }
     }
 
     pub fn into_distribution(self, host_loads: Demand, members: &[Member]) -> LoadDistribution {

@@ -2,21 +2,25 @@
 //!
 //! A single-path rule routes every flow while they are few. Otherwise nodes that are alike form `classes`, and no
 //! pair is listed. That is exact for a rule that sprays, and for one that goes `by_destination`. For a `hashed` rule
-//! it gives the distribution of each link's load, from which the hash seed draws.
+//! it gives the distribution of each link's load, from which the hash seed draws. Where the classes are many, it
+//! is quicker to go `by_switch`, and on a sound torus by its symmetry.
 
 mod by_destination;
+mod by_switch;
 mod classes;
 mod hashed;
 
 pub use hashed::LoadDistribution;
 
 use super::connection::{Connection, PairTraffic};
-use super::error::{Result, RoutingError};
+use super::effort::check_steps;
+use super::error::Result;
 use super::forwarding::Forwarding;
 use super::nic_pairs::Rails;
 use super::router::Router;
 use crate::flow::Demand;
 use by_destination::DestinationFold;
+use by_switch::RanksBySwitch;
 use classes::{Bundle, ClassTraffic, Classes, NicLoad, nodes_of};
 use hashed::HashedLoads;
 use sim_base::ids::DeviceId;
@@ -25,9 +29,9 @@ use sim_base::ids::DeviceId;
 const MAX_FLOWS_LISTED: u64 = 600_000;
 /// A path from one switch to one NIC is as much work as searching so many trunks.
 const WORK_PER_PATH: u64 = 8;
-/// Work is counted as destinations times trunks. This much takes some tens of seconds.
-const MAX_WORK: u64 = 4_000_000_000;
-/// From about half a second on, progress is reported.
+/// Among fewer members or switches than this, their classes are quick enough.
+const MIN_SWITCHES: usize = 128;
+/// Work is counted as destinations times trunks. From about half a second on, progress is reported.
 const MIN_WORK_FOR_PROGRESS: u64 = 30_000_000;
 /// Often enough for a smooth progress bar.
 const PROGRESS_REPORTS: usize = 50;
@@ -71,7 +75,45 @@ impl Router<'_> {
         if self.lists_every_flow(&nodes_of(members), rails) {
             return Ok(LoadDistribution::certain(self.route_every_flow(members, rails)?));
         }
+        if members.len() >= MIN_SWITCHES
+            && let Some(ranks) = RanksBySwitch::of(self.network, members)
+            && ranks.switches.len() >= MIN_SWITCHES
+            && let Some(loads) = self.by_switch(members, &ranks, rails)?
+        {
+            return Ok(loads);
+        }
         self.between_classes(members, rails)
+    }
+
+    /// The loads of `between_domains` from switch to switch, however few those are. None where that cannot be done.
+    pub fn between_switches(&mut self, members: &[Member], rails: Rails) -> Result<Option<LoadDistribution>> {
+        match RanksBySwitch::of(self.network, members) {
+            Some(ranks) => self.by_switch(members, &ranks, rails),
+            None => Ok(None),
+        }
+    }
+
+    fn by_switch(
+        &mut self,
+        members: &[Member],
+        ranks: &RanksBySwitch,
+        rails: Rails,
+    ) -> Result<Option<LoadDistribution>> {
+        let network = self.network;
+        if let Forwarding::Spray(next_hops) = self.forwarding {
+            return Ok(Some(LoadDistribution::certain(self.spray_between_switches(members, ranks, next_hops)?)));
+        }
+        let Some(grid) = ranks.symmetric_grid(network) else { return Ok(None) };
+        let are_own_routers = members.iter().all(|member| network.forwards[member.node]);
+        if !self.config.rule.properties().is_hashed || !are_own_routers {
+            return Ok(None);
+        }
+        let classes = Classes::new(network, members);
+        let to_one_member = ClassTraffic::new(network, &classes, rails).add_received_by(0)?;
+        let mut loads = HashedLoads::new(network, self.queue_pairs);
+        loads.add(&mut self.paths, &to_one_member);
+        loads.repeat_for_each_device(grid);
+        Ok(Some(loads.into_distribution(Demand::default(), members)))
     }
 
     /// The loads of `between_domains` without listing the flows, however few they are.
@@ -140,9 +182,7 @@ impl Router<'_> {
         mut carry: impl FnMut(&mut Self, usize, &[Bundle]),
     ) -> Result<()> {
         let class_count = classes.members.len();
-        if work > MAX_WORK {
-            return Err(RoutingError::TooManyClasses { classes: class_count });
-        }
+        check_steps(work)?;
 
         let mut traffic = ClassTraffic::new(self.network, classes, rails);
         for receiving in 0..class_count {

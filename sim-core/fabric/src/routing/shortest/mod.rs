@@ -2,9 +2,20 @@
 //!
 //! With a `Ranking`, only paths that never lead up after leading down count. Distances, next links and path graphs
 //! then all keep to those, so whatever reads them is right under up*/down* routing too.
+//!
+//! There are two quicker ways to the same loads: one for `few_sources`, and a `flood` for sources everywhere.
+
+mod few_sources;
+mod flood;
+mod grid_paths;
+
+pub use few_sources::MAX_TRACED_SOURCES;
+pub use flood::Flood;
 
 use super::ranking::Ranking;
 use crate::network::{Network, Trunk, TrunkId};
+use few_sources::{OnPath, SourceSide};
+use grid_paths::GridPaths;
 use sim_base::ids::{DeviceId, LinkId};
 use std::ops::Range;
 
@@ -12,7 +23,7 @@ use std::ops::Range;
 const UNREACHED: u32 = u32::MAX;
 
 /// Which of the trunks that lead one hop nearer a device may use.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NextHops {
     All,
     /// Those along the lowest dimension that has any.
@@ -38,6 +49,10 @@ impl<'a> PathGraph<'a> {
     pub fn fans(&self) -> impl DoubleEndedIterator<Item = (DeviceId, &[&'a Trunk])> {
         self.fans.iter().map(|fan| (fan.device, &self.trunks[fan.trunks.clone()]))
     }
+
+    pub fn trunk_count(&self) -> usize {
+        self.trunks.len()
+    }
 }
 
 /// The result of the last search. Its arrays are cleared in proportion to what was used, so a near pair costs little.
@@ -58,6 +73,15 @@ pub struct ShortestPaths<'a> {
     inflow: Vec<f64>,
     /// By device, and all 0 between calls: what it can carry towards the destination.
     onward_capacity: Vec<f64>,
+    /// The trunks that the search looked at.
+    steps: u64,
+
+    // The rest is room that one search leaves to the next.
+    /// Each once, without the destination.
+    sources: Vec<DeviceId>,
+    on_paths: Vec<OnPath>,
+    source_side: SourceSide,
+    grid_paths: GridPaths,
 }
 
 impl<'a> ShortestPaths<'a> {
@@ -73,6 +97,11 @@ impl<'a> ShortestPaths<'a> {
             marked: vec![false; device_count],
             inflow: vec![0.0; device_count],
             onward_capacity: vec![0.0; device_count],
+            steps: 0,
+            sources: Vec::new(),
+            on_paths: Vec::new(),
+            source_side: SourceSide::default(),
+            grid_paths: GridPaths::default(),
         }
     }
 
@@ -87,44 +116,58 @@ impl<'a> ShortestPaths<'a> {
 
     /// Searches breadth first from `destination` until it has met all of `sources`.
     pub fn search(&mut self, destination: DeviceId, sources: impl Iterator<Item = DeviceId> + Clone) {
-        for device in self.reached.drain(..) {
-            self.distance[device] = UNREACHED;
-        }
-        let mut sources_left = 0;
-        for source in sources.clone() {
-            if source != destination && !self.marked[source] {
-                self.marked[source] = true;
-                sources_left += 1;
-            }
-        }
-
-        self.destination = destination;
-        self.distance[destination] = 0;
-        self.reached.push(destination);
+        self.start_search(destination, sources.clone());
         match self.ranking {
-            Some(ranking) => self.reach_by_legal_paths(ranking, sources_left),
-            None => self.reach_by_any_path(sources_left),
+            Some(ranking) => self.reach_by_legal_paths(ranking, self.sources.len()),
+            None => self.reach_by_any_path(self.sources.len()),
         }
-
         for source in sources {
             self.marked[source] = false;
         }
+    }
+
+    /// Forgets the last search, and marks the sources.
+    fn start_search(&mut self, destination: DeviceId, sources: impl Iterator<Item = DeviceId>) {
+        for device in self.reached.drain(..) {
+            self.distance[device] = UNREACHED;
+        }
+        self.sources.clear();
+        for source in sources {
+            if source != destination && !self.marked[source] {
+                self.marked[source] = true;
+                self.sources.push(source);
+            }
+        }
+        self.destination = destination;
+        self.distance[destination] = 0;
+        self.reached.push(destination);
+        self.steps = 0;
     }
 
     /// Goes on from the destination until it has met so many marked devices.
     fn reach_by_any_path(&mut self, mut sources_left: usize) {
         let mut visited = 0;
         while sources_left > 0 && visited < self.reached.len() {
-            let device = self.reached[visited];
+            sources_left -= self.reach_neighbours(self.reached[visited]);
             visited += 1;
-            for trunk in &self.network.trunks[device] {
-                if self.distance[trunk.to] == UNREACHED {
-                    self.distance[trunk.to] = self.distance[device] + 1;
-                    self.reached.push(trunk.to);
-                    sources_left -= usize::from(self.marked[trunk.to]);
-                }
+        }
+    }
+
+    /// Goes one hop on from a device, and counts the marked devices that it newly meets.
+    #[inline]
+    fn reach_neighbours(&mut self, device: DeviceId) -> usize {
+        let trunks = &self.network.trunks[device];
+        let distance = self.distance[device] + 1;
+        let mut sources_met = 0;
+        for trunk in trunks {
+            if self.distance[trunk.to] == UNREACHED {
+                self.distance[trunk.to] = distance;
+                self.reached.push(trunk.to);
+                sources_met += usize::from(self.marked[trunk.to]);
             }
         }
+        self.steps += trunks.len() as u64;
+        sources_met
     }
 
     /// The same, one distance at a time. A device that can go either way goes down, so that those above it can follow.
@@ -138,6 +181,7 @@ impl<'a> ShortestPaths<'a> {
                     if descends && !self.descends[device] {
                         continue;
                     }
+                    self.steps += self.network.trunks[device].len() as u64;
                     for trunk in &self.network.trunks[device] {
                         let sender = trunk.to;
                         if self.distance[sender] == UNREACHED && ranking.leads_up(device, sender) == descends {
@@ -159,6 +203,11 @@ impl<'a> ShortestPaths<'a> {
         let Some(ranking) = self.ranking else { return true };
         let leads_up = ranking.leads_up(device, nearer);
         if self.descends[device] { !leads_up && self.descends[nearer] } else { leads_up }
+    }
+
+    /// The work of the last search.
+    pub fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// Whether the search found a path from this device.
@@ -220,15 +269,15 @@ impl<'a> ShortestPaths<'a> {
 
         let mut graph = PathGraph::default();
         let mut layer = Vec::new();
+        let mut next_layer = Vec::new();
         for distance in (1..=max_distance).rev() {
             let nearer_sources = waiting.partition_point(|&source| self.distance[source] < distance);
             layer.extend(waiting.drain(nearer_sources..));
-            let mut next_layer = Vec::new();
-            for device in layer {
+            for device in layer.drain(..) {
                 self.marked[device] = false;
                 self.add_fan(device, next_hops, &mut graph, &mut next_layer);
             }
-            layer = next_layer;
+            std::mem::swap(&mut layer, &mut next_layer);
         }
         self.marked[self.destination] = false;
         graph
@@ -300,6 +349,17 @@ impl<'a> ShortestPaths<'a> {
         }
         self.inflow[self.destination] = 0.0;
         self.onward_capacity[self.destination] = 0.0;
+    }
+
+    /// Spreads one source's weight over all its shortest paths with no search. False, and nothing is loaded, unless
+    /// those lie in a sound part of a grid.
+    pub fn spread_on_grid(&mut self, [from, to]: [DeviceId; 2], weight: f64, load: impl FnMut(TrunkId, f64)) -> bool {
+        let Some(grid) = &self.network.grid else { return false };
+        let is_sound = self.grid_paths.trace(grid, from, to, NextHops::All);
+        if is_sound {
+            self.grid_paths.spread(grid, weight, load);
+        }
+        is_sound
     }
 
     /// What can reach the destination by way of this trunk.

@@ -1,0 +1,67 @@
+//! Refuses traffic that would take too long to route, before it is routed. A step is one look at one trunk.
+
+use super::connection::Connection;
+use super::error::{Result, RoutingError};
+use super::router::Router;
+use super::shortest::NextHops;
+use sim_base::limits;
+use sim_base::random::{Random, Stream};
+use sim_base::terms::traffic::Detours;
+
+/// The steps to so many destinations stand for those to all.
+const SAMPLED_DESTINATIONS: usize = 64;
+/// Spreading traffic over a trunk takes about so many steps.
+const STEPS_PER_SPRAYED_TRUNK: u64 = 3;
+
+pub(super) fn check_steps(steps: u64) -> Result<()> {
+    if steps > limits::ROUTING_STEPS.max { Err(RoutingError::TooManySteps { steps }) } else { Ok(()) }
+}
+
+impl Router<'_> {
+    /// Refuses connections that are past the limit of steps to route. It takes a small part of those steps to tell.
+    pub fn check_effort(&mut self, connections: &[Connection]) -> Result<()> {
+        self.check_searches(connections, self.forwarding.next_hops(), self.sprays())?;
+        if self.detours == Detours::Never {
+            return Ok(());
+        }
+        // Each connection has two ends, and each end's detours take one search of the network.
+        if check_steps(2 * connections.len() as u64 * self.network.trunks.total() as u64).is_ok() {
+            return Ok(());
+        }
+        self.carry_all(connections, self.forwarding);
+        check_steps(self.take_detour_steps())
+    }
+
+    /// The same for the searches along `next_hops` alone, or also for spraying over what they find.
+    pub(super) fn check_searches(
+        &mut self,
+        connections: &[Connection],
+        next_hops: NextHops,
+        sprays: bool,
+    ) -> Result<()> {
+        let most_per_search = (1 + STEPS_PER_SPRAYED_TRUNK) * self.network.trunks.total() as u64;
+        if check_steps(connections.len() as u64 * most_per_search).is_ok() {
+            return Ok(());
+        }
+        let mut crossing: Vec<Connection> = connections.iter().copied().filter(Connection::crosses_fabric).collect();
+        crossing.sort_by_key(|connection| connection.to);
+        let groups: Vec<&[Connection]> = crossing.chunk_by(|a, b| a.to == b.to).collect();
+        if check_steps(groups.len() as u64 * most_per_search).is_ok() {
+            return Ok(());
+        }
+
+        // At random, because even strides would meet the same place in each row of a grid or each level of a tree.
+        let mut random = Random::new(0, Stream::Search);
+        let mut steps = 0;
+        for _ in 0..SAMPLED_DESTINATIONS {
+            let group = groups[random.below(groups.len())];
+            let sources = group.iter().map(|connection| connection.from);
+            self.paths.search_from(group[0].to, sources.clone(), next_hops);
+            steps += self.paths.steps();
+            if sprays {
+                steps += STEPS_PER_SPRAYED_TRUNK * self.paths.path_graph(sources, next_hops).trunk_count() as u64;
+            }
+        }
+        check_steps(steps * groups.len() as u64 / SAMPLED_DESTINATIONS as u64)
+    }
+}

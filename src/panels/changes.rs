@@ -10,6 +10,8 @@ use sim_view::diff::Changes;
 use sim_view::messages::{Reply, Request};
 
 pub fn changes(app: App) -> AnyView {
+    // The tab waits for the traffic in both its views.
+    app.load_traffic();
     let changes = app.study(move || Request::ChangesFrom(app.text_of_a()), expecting!(Reply::Changes));
     on_cleanup(move || app.view.marked_on_a.set(None));
     answered(changes, move |changes| describe(app, &changes))

@@ -41,6 +41,7 @@ async function answer(request, name) {
 scope.addEventListener("install", (event) => event.waitUntil(install()));
 scope.addEventListener("activate", (event) => event.waitUntil(forgetOthers().then(() => scope.clients.claim())));
 scope.addEventListener("fetch", (event) => {
-  const name = event.request.url.split(/[?#]/)[0].replace(scope.registration.scope, "") || "index.html";
+  const address = event.request.url.split(/[?#]/)[0].replace(/\/$/, "/index.html");
+  const name = address.replace(scope.registration.scope, "");
   if (FILES.includes(name)) event.respondWith(answer(event.request, name));
 });

@@ -18,9 +18,12 @@ use std::path::PathBuf;
 /// A scenario key, with its parts joined by dots, and the value that was typed for it.
 pub type Setting = (String, String);
 
+const MANUAL: &str = "The manual starts with four short walk-throughs. It is under Help in the explorer, and in docs/ \
+    in the repository.";
+
 /// Routes, bisection bandwidth and collective times of HPC and AI clusters.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = MANUAL)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,

@@ -111,3 +111,8 @@ pub fn pin_open_scenario(app: App) {
     app.view.open_tab(Tab::Compare);
     app.view.fit_picture();
 }
+
+/// In a tab of its own, so that a walk-through can be followed beside the explorer.
+pub fn open_manual() {
+    window().open_with_url_and_target(super::MANUAL_ADDRESS, "_blank").ok();
+}

@@ -119,6 +119,10 @@ pub const THEME: Command = command("Light or dark", &["T"], |app| app.view.toggl
     .with_icon("M16 11.5A6.5 6.5 0 018.5 4a6.5 6.5 0 107.5 7.5z");
 pub const HELP: Command = command("Help", &["?"], |app| app.view.dialog.set(Some(Dialog::Help)))
     .with_icon("M7 7.5a3 3 0 114.5 2.6c-1 .6-1.5 1-1.5 2.2M10 15.5h.01");
+pub const MANUAL: Command = command("Read the manual", &[], |_| open_manual());
+
+/// The build puts the manual beside the page. Not every static host finds a folder's index by itself.
+pub const MANUAL_ADDRESS: &str = "manual/index.html";
 
 /// The browser turns these keys into events of its own, which carry the system's clipboard.
 pub const CLIPBOARD_KEYS: [&str; 2] = [COPY_KEY, PASTE_KEY];
@@ -202,6 +206,7 @@ pub const ALL: &[Command] = &[
     SHARE,
     THEME,
     HELP,
+    MANUAL,
 ];
 
 /// What the arrow keys do while some modifiers are held.

@@ -83,6 +83,10 @@ fn help() -> AnyView {
     }
     view! {
         <h2 id="dialog-title">"Help"</h2>
+        <p class="manual">
+            <a href=commands::MANUAL_ADDRESS target="_blank">{commands::MANUAL.label}</a>
+            ", which starts with four short walk-throughs."
+        </p>
         <p>{if browser::is_touched() { HELP_BY_TOUCH } else { HELP }}</p>
         <p>
             "Each figure is " <b>"exact"</b> " (counted or proved), a " <b>"bound"</b>

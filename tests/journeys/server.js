@@ -9,7 +9,7 @@ const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/cs
 export async function serve(read, subPath = "/", headers = {}) {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, "http://site").pathname;
-    const file = path.slice(subPath.length) || "index.html";
+    const file = path.replace(/\/$/, "/index.html").slice(subPath.length);
     const body = path.startsWith(subPath) && (await read(file));
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(file)] ?? "text/plain", ...headers }).end(body || "");
   });

@@ -100,6 +100,11 @@ need_test_tools() {
   need_firefox
 }
 
+need_docs_tools() {
+  has git || from_apt git || from_conda git git || fail "Git is missing: sudo apt-get install git."
+  has mdbook || from_conda mdbook mdbook || from_cargo mdbook 0.4.52 mdbook
+}
+
 find_firefox() { command -v firefox-esr || command -v firefox; }
 
 need_firefox() {

@@ -14,17 +14,29 @@ const MAX_SHORT_LINE = 14;
 
 /** @param {number[]} values */
 function numbers(...values) {
-  return values.map((value) => Number(value.toFixed(1))).join(" ");
+  return values.map((value) => Number(value.toFixed(2))).join(" ");
 }
 
 /** @param {string} element @returns {Piece | undefined} */
-function squareBox(element) {
+function box(element) {
   const match = BOX.exec(element);
   if (!match) return undefined;
   const [x, y, width, height, radius] = match.slice(2, 7).map(Number);
-  if (radius > MAX_SQUARE_RADIUS) return undefined;
-  const drawing = `h${width}v${height}h${-width}z`;
-  return { paint: (match[1] ?? "") + match[7], start: [x, y], end: [x, y], drawing };
+  const paint = (match[1] ?? "") + match[7];
+  if (radius <= MAX_SQUARE_RADIUS) return { paint, start: [x, y], end: [x, y], drawing: `h${width}v${height}h${-width}z` };
+  const round = Math.min(radius, width / 2, height / 2);
+  const start = [x + round, y];
+  return { paint, start, end: start, drawing: roundedOutline(width, height, round) };
+}
+
+/** Clockwise, from the left end of the top edge. @param {number} width @param {number} height @param {number} radius */
+function roundedOutline(width, height, radius) {
+  const across = width - 2 * radius;
+  const down = height - 2 * radius;
+  /** @param {number} right @param {number} below */
+  const corner = (right, below) => `a${numbers(radius, radius, 0, 0, 1, right * radius, below * radius)}`;
+  const edges = [`h${numbers(across)}`, `v${numbers(down)}`, `h${numbers(-across)}`, `v${numbers(-down)}`];
+  return `${edges[0]}${corner(1, 1)}${edges[1]}${corner(-1, 1)}${edges[2]}${corner(-1, -1)}${edges[3]}${corner(1, -1)}z`;
 }
 
 /** @param {string} element @returns {Piece | undefined} */
@@ -56,7 +68,7 @@ export function compact(svg) {
   /** @type {Piece[]} */
   let run = [];
   for (const element of svg.split("\n")) {
-    const piece = squareBox(element) ?? straightLine(element);
+    const piece = box(element) ?? straightLine(element);
     if (run.length > 0 && piece?.paint !== run[0].paint) {
       lines.push(asOnePath(run));
       run = [];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -28,6 +28,30 @@ async function runsTheMainJob(folder) {
 test("the archive runs on a plain static server", () => {
   run("tar", "-xzf", packed(".tar.gz"));
   return runsTheMainJob("fabricscope");
+});
+
+test("an mdBook that follows docs/embedding.md has a live figure", async (context) => {
+  const guide = readFileSync("docs/embedding.md", "utf8");
+  const [, folder, script, head] = guide.match(/^\| mdBook \| `(.+?)` \| `(.+?)` to `(.+?)` \|$/m);
+  const [, figure] = guide.match(/^```markdown\n(.+)\n```$/m);
+  run("mdbook", "init", "--force", "--ignore", "none", "--title", "Our cluster", "notes");
+  const notes = join(outside, "notes");
+  run("tar", "-xzf", packed(".tar.gz"), "-C", join(notes, folder));
+  mkdirSync(join(notes, "theme"));
+  writeFileSync(join(notes, head), script);
+  // The page is in a folder, so that both paths have to be relative.
+  mkdirSync(join(notes, "src/fabric"));
+  writeFileSync(join(notes, "src/SUMMARY.md"), "- [Our torus](fabric/torus.md)\n");
+  writeFileSync(join(notes, "src/fabric/torus.md"), `# Our torus\n\n${figure}\n`);
+  writeFileSync(join(notes, "src/fabric/torus.toml"), '[fabric]\nkind = "torus"\nshape = [8, 8]\n');
+  run("mdbook", "build", "notes");
+
+  const site = await startSite({ folder: join(notes, "book") });
+  context.after(() => site.stop());
+  const { page } = new Explorer(await site.browser.newPage());
+  await page.goto(`${site.address}fabric/torus.html`);
+  const report = await page.waitForFunction(() => document.querySelector("fabric-scope").report);
+  assert.equal((await report.jsonValue()).bisection.upper_gbps, 1600);
 });
 
 test("the npm package gives a new project the core, its types and the site", () => {
@@ -79,6 +103,9 @@ test("after one visit the site works offline, and a half-published version is ne
   await explorer.reload();
   await explorer.set("fabric.nodes", "16");
   assert.equal(await explorer.figure("gpus"), "128");
+
+  await explorer.page.goto(`${server.address}manual/`);
+  await explorer.page.waitForFunction(() => document.querySelector("fabric-scope").report?.fabric.gpus === 256);
 });
 
 test("the offline cache keeps one build whole until its last page closes, and then holds the next", async (context) => {

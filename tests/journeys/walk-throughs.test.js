@@ -25,6 +25,11 @@ async function assertShows(explorer, expected) {
 test("the first visit shows jobs that slow each other down", () =>
   site.visit(async (explorer) => {
     await explorer.page.getByText(/^[1-9]\d* jobs running, [1-9]\d* slowed/).waitFor();
+    await explorer.click("Close the guide");
+    const grip = await explorer.page.locator(".dock .grip").boundingBox();
+    const [x, y] = [grip.x + grip.width / 2, grip.y + grip.height / 2];
+    await explorer.drag([x, y], [x, y - 90]);
+    await explorer.click("Back one event");
     await takePicture(explorer, "first-visit");
   }, still));
 
@@ -53,7 +58,7 @@ test("an operator finds the slow cable, and that the fabric is faster without it
     await explorer.drop("monday.txt", input("monday.txt"));
     await explorer.drop("tuesday.txt", input("tuesday.txt"));
     await assertShows(explorer, /1 cable removed, 1 cable slowed\.\s+In all: [^\n]+ 22\.8 ms → 72\.6 ms/);
-    await explorer.press("Escape");
+    await explorer.click("Dismiss");
     await takePicture(explorer, "operator");
     await explorer.tab("Check-up");
     await assertShows(explorer, /1 leaf with 3 uplinks[^]+See leaf3:8 -- spine4:3/);

@@ -11,7 +11,8 @@ const outside = mkdtempSync(join(tmpdir(), "fabricscope-"));
 after(() => rmSync(outside, { recursive: true }));
 const repository = join(outside, "fabricscope.git");
 // Other people's crates are already built in the project's own target folder.
-const env = { ...process.env, URL: pathToFileURL(repository).href, CARGO_TARGET_DIR: resolve(process.env.CARGO_TARGET_DIR ?? "target") };
+const target = resolve(process.env.CARGO_TARGET_DIR ?? "target");
+const env = { ...process.env, URL: pathToFileURL(repository).href, CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0" };
 const run = (command, cwd = outside) => execSync(command, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
 // A repository of its own holds what is not yet committed, and is whole even if this clone is shallow.
@@ -19,7 +20,7 @@ run("git init --quiet --bare fabricscope.git");
 const git = `git --git-dir "${repository}" --work-tree . -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false`;
 run(`${git} add --all && ${git} commit --quiet --no-verify --message "The working tree"`, ".");
 
-// Our own crates have to be built again, so they are built as cheaply as can be.
+// Our own crates have to be built again, so they are built as cheaply as can be. The others keep our profile.
 const OWN_CRATES = ["base", "scenario", "fabric", "formats", "analysis", "view", "engine"];
 const cheaply = OWN_CRATES.map((name) => `profile.dev.package.sim-${name} = { opt-level = 0, debug = false }`);
 writeFileSync(join(outside, "cheaply.toml"), ['profile.dev.debug = "line-tables-only"', ...cheaply].join("\n"));

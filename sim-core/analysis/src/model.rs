@@ -1,8 +1,8 @@
 //! A scenario with its cluster built: what every analysis starts from.
 
 use sim_base::error::{Error, Result};
-use sim_base::ids::DeviceId;
-use sim_base::terms::cluster::Role;
+use sim_base::ids::{CableId, DeviceId, Part};
+use sim_base::terms::cluster::{Health, Role};
 use sim_fabric::cluster::Cluster;
 use sim_fabric::floor::{Floor, Rules};
 use sim_fabric::network::Network;
@@ -67,6 +67,38 @@ impl Model {
             resources: OnceLock::new(),
             rack_rules: self.rack_rules.clone(),
             floor: OnceLock::new(),
+        }
+    }
+
+    /// Makes this variant of `sound` the one in which `down` have failed, after `changed` have joined or left those.
+    pub(crate) fn mend(&mut self, sound: &Self, changed: &[Part], down: &[Part]) {
+        let mut cables = Vec::new();
+        for &part in changed {
+            self.cluster.set_health(part, sound.cluster.health(part));
+            cables.extend(self.cables_of(part));
+        }
+        for &cable in &cables {
+            self.cluster.set_health(Part::Cable(cable), sound.cluster.cable(cable).health);
+        }
+        for &part in down {
+            self.cluster.set_health(part, Health::Failed);
+        }
+        self.network.mend(&self.cluster, &cables);
+        self.routing = self.routing.for_another_network();
+        self.floor = OnceLock::new();
+        let mut devices = changed.iter().filter_map(|part| part.device());
+        if devices.any(|device| self.cluster.device(device).role != Role::Switch) {
+            self.resources = OnceLock::new();
+        } else if let Some(resources) = self.resources.get_mut() {
+            resources.take_cables_from(&self.network);
+        }
+    }
+
+    /// The cables that go down with a part.
+    pub(crate) fn cables_of(&self, part: Part) -> Vec<CableId> {
+        match part {
+            Part::Cable(cable) => vec![cable],
+            Part::Device(device) => self.cluster.cabled_ports(device).iter().map(|port| port.cable).collect(),
         }
     }
 

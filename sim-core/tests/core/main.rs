@@ -68,6 +68,7 @@ mod robustness;
 mod routing;
 mod saved_files;
 mod scenarios;
+mod scheduler_shortcuts;
 mod schedules;
 mod scheduling;
 mod schema_keys;

@@ -5,31 +5,8 @@
 //! A job that names its nodes has them reserved as well, in `simulation::chosen_nodes`.
 //! Where jobs keep to one site, each site has reservations of its own, in `simulation::site_reservations`.
 
+use super::expected_ends::ExpectedEnds;
 use sim_base::units::Seconds;
-
-/// When the running jobs of a zone are expected to end, the soonest first.
-#[derive(Debug, Clone, Default)]
-pub struct ExpectedEnds(Vec<ExpectedEnd>);
-
-#[derive(Debug, Clone, Copy)]
-struct ExpectedEnd {
-    time: Seconds,
-    slots: u64,
-}
-
-impl ExpectedEnds {
-    pub fn insert(&mut self, time: Seconds, slots: u64) {
-        let place = self.0.partition_point(|end| end.time <= time);
-        self.0.insert(place, ExpectedEnd { time, slots });
-    }
-
-    pub fn remove(&mut self, time: Seconds, slots: u64) {
-        let first = self.0.partition_point(|end| end.time < time);
-        if let Some(offset) = self.0[first..].iter().position(|end| end.slots == slots) {
-            self.0.remove(first + offset);
-        }
-    }
-}
 
 /// EASY backfill's one reservation, for the first job that cannot start.
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +21,7 @@ impl EasyReservation {
     pub fn new(free_slots: u64, ends: &ExpectedEnds, needed_slots: u64) -> Self {
         let mut available = free_slots;
         let mut start = Seconds(f64::NEG_INFINITY);
-        for end in &ends.0 {
+        for end in ends.iter() {
             if available >= needed_slots && end.time > start {
                 break;
             }
@@ -74,7 +51,7 @@ impl Profile {
         // A job past its estimate may end at any moment, but has not ended yet.
         let just_after_now = Seconds(now.0.next_up());
         let mut steps = vec![Step { from: now, free_slots }];
-        for end in &ends.0 {
+        for end in ends.iter() {
             let from = end.time.max(just_after_now);
             free_slots += end.slots;
             steps.pop_if(|last| last.from == from);

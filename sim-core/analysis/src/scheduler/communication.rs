@@ -86,6 +86,13 @@ pub struct JobTraffic {
     pub stretch: Stretch,
 }
 
+impl JobTraffic {
+    /// Of a job that communicates for a share of its time, on GPUs that all have their full speed.
+    pub(super) fn on_sound_nodes(demand: Demand, share: f64) -> Self {
+        Self { demand, stretch: Stretch { at_full_rate: 0.0, transfers: share } }
+    }
+}
+
 /// What communication and slowed GPUs add to a job's run time, in multiples of that.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Stretch {
@@ -237,10 +244,21 @@ impl Communicator<'_> {
 
     /// Each node sends the message's size in all. None inside one NVLink domain.
     fn halo_exchange(&self, model: &Model) -> Result<Option<Exchange>> {
-        let nodes = self.nodes;
-        let Some(limit) = line_rate(model, nodes).filter(|_| self.spans_domains(model)) else {
+        let Some(limit) = line_rate(model, self.nodes).filter(|_| self.spans_domains(model)) else {
             return Ok(None);
         };
+        let routed = model.router().together(self.halo_pairs(model)).map_err(|error| error.explain(&model.cluster))?;
+        let on_wire = self.communication.message_size().volume() / model.technology.efficiency;
+        Ok(Some(Exchange {
+            demand: Demand { limit: Some(limit), ..routed },
+            transfer_time: on_wire / Bandwidth::from_bytes_per_second(limit),
+            latency: Seconds::ZERO,
+        }))
+    }
+
+    /// The neighbours that lie in different NVLink domains.
+    pub(super) fn halo_pairs(&self, model: &Model) -> Vec<PairTraffic> {
+        let nodes = self.nodes;
         let neighbours = halo(&near_cube(nodes.len(), HALO_DIMENSIONS), GridRule::WrappedEdges);
         let weight = nodes.len() as f64 / neighbours.len() as f64;
         let domain = |node: DeviceId| model.cluster.device(node).domain;
@@ -250,13 +268,7 @@ impl Communicator<'_> {
                 pairs.push(PairTraffic { from: nodes[from], to: nodes[to], weight });
             }
         }
-        let routed = model.router().together(pairs).map_err(|error| error.explain(&model.cluster))?;
-        let on_wire = self.communication.message_size().volume() / model.technology.efficiency;
-        Ok(Some(Exchange {
-            demand: Demand { limit: Some(limit), ..routed },
-            transfer_time: on_wire / Bandwidth::from_bytes_per_second(limit),
-            latency: Seconds::ZERO,
-        }))
+        pairs
     }
 }
 

@@ -7,6 +7,7 @@
 use super::communication::{Communicator, JobTraffic};
 use super::ids::JobId;
 use super::levels;
+use super::quick_routing::QuickRouter;
 use crate::checkup::cut_off::storage_network;
 use crate::collective::profile::Profile;
 use crate::model::Model;
@@ -14,7 +15,7 @@ use sim_base::error::{Error, Result};
 use sim_base::ids::{DeviceId, Part};
 use sim_base::terms::cluster::{Health, Net, Role};
 use sim_fabric::flow::Demand;
-use sim_fabric::routing::PairTraffic;
+use sim_fabric::routing::{Footprint, PairTraffic};
 
 /// Beyond this many pairs of a node and a storage node, each node takes fewer stripes, to keep routing quick.
 const MAX_FULLY_STRIPED_PAIRS: usize = 4096;
@@ -50,11 +51,18 @@ pub struct Routes {
     pub capacities: Vec<f64>,
     /// That of the jobs' collectives.
     profile: Result<Profile>,
+    /// Without it, every job is routed in full, and every failure builds the network anew.
+    quick_router: Option<QuickRouter>,
+}
+
+/// Those of `parts` that routes depend on.
+fn on_routes(model: &Model, parts: &[Part]) -> Vec<Part> {
+    parts.iter().copied().filter(|&part| Routes::depend_on(model, part)).collect()
 }
 
 /// None if the parts that are down change no route.
 fn with_failures(model: &Model, down: &[Part]) -> Option<Model> {
-    let failed: Vec<Part> = down.iter().copied().filter(|&part| Routes::depend_on(model, part)).collect();
+    let failed = on_routes(model, down);
     if failed.is_empty() {
         return None;
     }
@@ -74,25 +82,54 @@ impl Routes {
             None | Some(Net::Compute) => None,
             Some(network) => Some(over_compute.variant(|cluster| cluster.route_over(network))),
         };
-        let over_storage = storage.as_ref().unwrap_or(over_compute);
-        let has_live_nic = |&node: &DeviceId| !over_storage.network.nics[node].is_empty();
-        let storage_nodes: Vec<DeviceId> = model.cluster.devices(Role::Storage).filter(has_live_nic).collect();
-
-        let mut capacities = model.resources().capacities().to_vec();
-        let of_cables = &over_compute.network.capacities;
-        capacities[..of_cables.len()].copy_from_slice(of_cables);
-        if let Some(storage) = &storage {
-            for (link, capacity) in storage.network.capacities.iter().enumerate() {
-                capacities[link] += capacity;
-            }
-        }
-        Self {
+        let mut routes = Self {
             compute,
             storage,
-            storage_nodes,
+            storage_nodes: Vec::new(),
             has_storage: network.is_some(),
-            capacities,
+            capacities: model.resources().capacities().to_vec(),
             profile: Profile::of(model),
+            quick_router: None,
+        };
+        routes.take_stock(model);
+        routes
+    }
+
+    /// The routes of a sound cluster, for a simulation that will route one job after another.
+    pub(super) fn with_quick_router(model: &Model) -> Self {
+        Self { quick_router: Some(QuickRouter::new(model)), ..Self::new(model, &[]) }
+    }
+
+    /// Brings them up to date after `changed` have failed or been repaired. `down` are all the parts that are down now.
+    pub(super) fn mend(&mut self, model: &Model, changed: &[Part], down: &[Part]) {
+        let Some(quick_router) = &mut self.quick_router else {
+            *self = Self::new(model, down);
+            return;
+        };
+        let changed = on_routes(model, changed);
+        let down = on_routes(model, down);
+        let compute = self.compute.get_or_insert_with(|| model.variant(|_| {}));
+        compute.mend(model, &changed, &down);
+        quick_router.forget_routes(compute);
+        if let Some(storage) = &mut self.storage {
+            storage.mend(model, &changed, &down);
+        }
+        self.take_stock(model);
+    }
+
+    /// Reads the cables' capacities and the storage nodes that can be reached from the networks.
+    fn take_stock(&mut self, model: &Model) {
+        let over_compute = self.compute.as_ref().unwrap_or(model);
+        let over_storage = self.storage.as_ref().unwrap_or(over_compute);
+        let has_live_nic = |&node: &DeviceId| !over_storage.network.nics[node].is_empty();
+        self.storage_nodes = model.cluster.devices(Role::Storage).filter(has_live_nic).collect();
+
+        let of_cables = &over_compute.network.capacities;
+        self.capacities[..of_cables.len()].copy_from_slice(of_cables);
+        if let Some(storage) = &self.storage {
+            for (link, capacity) in storage.network.capacities.iter().enumerate() {
+                self.capacities[link] += capacity;
+            }
         }
     }
 
@@ -114,6 +151,22 @@ impl Routes {
     pub(super) fn traffic(&self, model: &Model, communicator: Communicator) -> Result<JobTraffic> {
         let profile = self.profile.as_ref().map_err(Error::clone)?;
         communicator.traffic(self.compute(model), profile)
+    }
+
+    /// The same, with the help of what earlier jobs' routing has found.
+    pub(super) fn quick_traffic(&mut self, model: &Model, communicator: Communicator) -> Result<JobTraffic> {
+        match (&mut self.quick_router, &self.profile) {
+            (Some(router), Ok(profile)) => {
+                router.traffic(self.compute.as_ref().unwrap_or(model), profile, communicator)
+            }
+            _ => self.traffic(model, communicator),
+        }
+    }
+
+    /// Where that traffic goes. None if a failure anywhere might change it.
+    pub(super) fn footprint(&mut self, model: &Model, communicator: Communicator) -> Option<Footprint> {
+        let profile = self.profile.as_ref().ok()?;
+        self.quick_router.as_mut()?.footprint(self.compute.as_ref().unwrap_or(model), profile, communicator)
     }
 
     /// What a job sends while it reads or writes. Each job's stripes start at another storage node.

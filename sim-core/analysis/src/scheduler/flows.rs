@@ -1,35 +1,18 @@
 //! The running jobs' demands, and the rates that the max-min solver gives them.
-//!
-//! Most links cannot change a rate, and are kept from the solver: those with room for all that is offered,
-//! and those loaded just as the cable before them is, like the sprayed uplinks of one leaf.
 
 use super::ids::JobId;
-use sim_base::random::mix;
-use sim_fabric::flow::{Demand, Share, Solver};
+use sim_fabric::flow::{Demand, OfferedLoads, Share};
 use std::collections::BTreeMap;
 
-/// A link counts as overloaded above this multiple of its capacity, which allows for rounding.
-const OVERLOAD: f64 = 1.0 + 1e-9;
 /// Stands for a job whose placement is only being tried. It comes after every real job.
 const TRIAL_JOB: JobId = JobId::new(u32::MAX as usize);
-/// A cable is two links, so the same direction of the cable before is two links back.
-const LINKS_PER_CABLE: usize = 2;
 
 #[derive(Debug, Default)]
 pub struct Flows {
     demands: BTreeMap<JobId, Demand>,
-    /// For each link, the bytes per second that it would carry if nothing held any job back.
-    offered: Vec<f64>,
-    /// For each link, the sum of a hash of each job on it with its weight. Links loaded alike have equal sums.
-    fingerprints: Vec<u64>,
+    offered: OfferedLoads,
     /// A demand has come or gone on a link that was or is overloaded.
     needs_solving: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Change {
-    Add,
-    Remove,
 }
 
 impl Flows {
@@ -37,41 +20,20 @@ impl Flows {
     pub fn set(&mut self, capacities: &[f64], job: JobId, demand: Demand) {
         self.remove(capacities, job);
         if !demand.weights.is_empty() {
-            self.update_links(capacities, job, &demand, Change::Add);
+            self.needs_solving |= self.offered.add(capacities, job.index(), &demand);
             self.demands.insert(job, demand);
         }
     }
 
     pub fn remove(&mut self, capacities: &[f64], job: JobId) {
         if let Some(demand) = self.demands.remove(&job) {
-            self.update_links(capacities, job, &demand, Change::Remove);
+            self.needs_solving |= self.offered.remove(capacities, job.index(), &demand);
         }
     }
 
-    fn update_links(&mut self, capacities: &[f64], job: JobId, demand: &Demand, change: Change) {
-        // Each solve goes through these lists, so they end at the last link that any job has used.
-        let link_count = demand.weights.iter().map(|(link, _)| link.index() + 1).max().unwrap_or(0);
-        if self.offered.len() < link_count {
-            self.offered.resize(link_count, 0.0);
-            self.fingerprints.resize(link_count, 0);
-        }
-        let limit = demand.limit.unwrap_or(0.0);
-        let added_rate = match change {
-            Change::Add => limit,
-            Change::Remove => -limit,
-        };
-        for &(link, weight) in &demand.weights {
-            let before = self.offered[link];
-            let after = before + weight * added_rate;
-            self.offered[link] = after;
-            self.needs_solving |= before.max(after) > capacities[link] * OVERLOAD;
-
-            let hash = mix(job.index() as u64, weight.to_bits());
-            self.fingerprints[link] = match change {
-                Change::Add => self.fingerprints[link].wrapping_add(hash),
-                Change::Remove => self.fingerprints[link].wrapping_sub(hash),
-            };
-        }
+    /// After a failure or a repair.
+    pub fn note_new_capacities(&mut self) {
+        self.needs_solving = true;
     }
 
     /// Every job's share, or nothing if none can have changed since the last call.
@@ -84,27 +46,9 @@ impl Flows {
     }
 
     fn solve(&self, capacities: &[f64]) -> Vec<(JobId, Share)> {
-        let can_limit: Vec<bool> = (0..self.offered.len()).map(|link| self.can_limit(capacities, link)).collect();
-        let mut demands = Vec::with_capacity(self.demands.len());
-        for demand in self.demands.values() {
-            let weights = demand.weights.iter().copied().filter(|&(link, _)| can_limit[link]).collect();
-            demands.push(Demand { weights, limit: demand.limit });
-        }
-        let shares = Solver::new(capacities).share(&demands);
+        let demands: Vec<&Demand> = self.demands.values().collect();
+        let shares = self.offered.share(capacities, &demands);
         self.demands.keys().copied().zip(shares).collect()
-    }
-
-    /// Whether the solver has to know of this link.
-    fn can_limit(&self, capacities: &[f64], link: usize) -> bool {
-        let is_overloaded = |link: usize| self.offered[link] > capacities[link] * OVERLOAD;
-        if !is_overloaded(link) {
-            return false;
-        }
-        let Some(twin) = link.checked_sub(LINKS_PER_CABLE) else {
-            return true;
-        };
-        let is_like_twin = self.fingerprints[twin] == self.fingerprints[link] && capacities[twin] == capacities[link];
-        !(is_like_twin && is_overloaded(twin))
     }
 
     /// How much longer each job's communication would take with one more demand, summed. It is 0 if none is slowed.
@@ -127,13 +71,14 @@ mod tests {
     use super::*;
     use sim_base::ids::LinkId;
     use sim_base::random::{Random, Stream};
+    use sim_fabric::flow::Solver;
 
     /// On a few neighbouring cables, so that some links are loaded alike.
     fn random_demand(random: &mut Random) -> Demand {
         let first_link = random.below(6);
         let weight = if random.below(2) == 0 { 0.5 } else { 1.0 };
         let cables = 0..=random.below(4);
-        let weights = cables.map(|cable| (LinkId::new(first_link + LINKS_PER_CABLE * cable), weight)).collect();
+        let weights = cables.map(|cable| (LinkId::new(first_link + 2 * cable), weight)).collect();
         Demand { weights, limit: Some(0.8) }
     }
 

@@ -133,6 +133,22 @@ impl Job {
         }
     }
 
+    /// Whether the two need as much, of the same nodes.
+    pub(super) fn asks_for_the_same_as(&self, other: &Self) -> bool {
+        if self.size != other.size {
+            return false;
+        }
+        match (&self.constraints, &other.constraints) {
+            (None, None) => true,
+            (Some(own), Some(theirs)) => {
+                let needs_as_much = own.memory_per_gpu == theirs.memory_per_gpu && own.host == theirs.host;
+                let has_same_pool = own.node_type == theirs.node_type && own.partition == theirs.partition;
+                needs_as_much && has_same_pool && own.node_list == theirs.node_list
+            }
+            (None, Some(_)) | (Some(_), None) => false,
+        }
+    }
+
     /// How long backfill expects it to run.
     pub(super) fn estimate(&self) -> Seconds {
         self.time_limit.unwrap_or(self.run_time)

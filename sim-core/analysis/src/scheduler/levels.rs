@@ -17,6 +17,8 @@ const NO_HEIGHT: u32 = u32::MAX;
 
 #[derive(Debug, Clone)]
 pub struct Group {
+    /// Its place among the groups of all levels, from the top down.
+    pub number: usize,
     pub nodes: Vec<DeviceId>,
     /// Its parts among the groups of the next level down.
     pub children: Range<usize>,
@@ -124,7 +126,7 @@ fn split_by_label(nodes: &[DeviceId], labels: &[usize]) -> Vec<Group> {
     sort::by_key(&mut nodes, |&node| labels[node]);
     let mut groups = Vec::new();
     for members in nodes.chunk_by(|&a, &b| labels[a] == labels[b]) {
-        groups.push(Group { nodes: members.to_vec(), children: 0..0 });
+        groups.push(Group { number: 0, nodes: members.to_vec(), children: 0..0 });
     }
     sort::by_key(&mut groups, |group| group.nodes[0]);
     groups
@@ -132,7 +134,7 @@ fn split_by_label(nodes: &[DeviceId], labels: &[usize]) -> Vec<Group> {
 
 impl Levels {
     pub fn new(nodes: Vec<DeviceId>, group_labels: &[Vec<usize>]) -> Self {
-        let mut levels = vec![vec![Group { nodes, children: 0..0 }]];
+        let mut levels = vec![vec![Group { number: 0, nodes, children: 0..0 }]];
         for (depth, labels) in group_labels.iter().enumerate() {
             let mut below = Vec::new();
             for parent in &mut levels[depth] {
@@ -142,7 +144,24 @@ impl Levels {
             }
             levels.push(below);
         }
+        for (number, group) in levels.iter_mut().flatten().enumerate() {
+            group.number = number;
+        }
         Self(levels)
+    }
+
+    /// How many nodes of each group are marked, by its number. `is_marked` is by device.
+    pub fn count_marked(&self, is_marked: &[bool]) -> Vec<usize> {
+        let mut counts = vec![0; self.0.iter().map(Vec::len).sum()];
+        for (depth, groups) in self.0.iter().enumerate().rev() {
+            for group in groups {
+                counts[group.number] = match self.0.get(depth + 1) {
+                    Some(below) => below[group.children.clone()].iter().map(|child| counts[child.number]).sum(),
+                    None => group.nodes.iter().filter(|&&node| is_marked[node]).count(),
+                };
+            }
+        }
+        counts
     }
 
     /// How many levels there are. A flat pool has none.

@@ -184,6 +184,11 @@ impl Rules {
         })
     }
 
+    /// Whether a job that does not fit can still do something: preempt others, or hold a part of its nodes.
+    pub(super) fn jobs_act_without_room(&self) -> bool {
+        self.preemption != Preemption::Off || self.is_pod_by_pod
+    }
+
     /// When a job of this kind may next start. None if it may start now.
     pub(super) fn next_window(&self, kind: JobKind, now: Seconds) -> Option<Seconds> {
         let window = self.windows.get(&kind)?;

@@ -12,6 +12,7 @@
 mod dependencies;
 mod engine;
 mod incremental;
+mod offered;
 mod progress;
 mod queue;
 mod solver;
@@ -19,6 +20,7 @@ mod tally;
 mod task;
 
 pub use engine::{finish_times, play};
+pub use offered::OfferedLoads;
 pub use solver::{Share, Solver};
 pub(crate) use tally::SparseSums;
 pub use tally::Tally;

@@ -5,6 +5,7 @@ use sim_base::ids::LinkId;
 use std::ops::IndexMut;
 
 /// A sum for each id. Reading and clearing them costs only as much as the ids that were used.
+#[derive(Debug)]
 pub struct SparseSums<Id> {
     sums: Vec<f64>,
     /// In the order that they were first met.

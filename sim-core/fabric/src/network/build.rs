@@ -1,4 +1,4 @@
-//! Flattens a cluster into a network. This runs after every edit and every simulated failure.
+//! Flattens a cluster into a network. This runs after every edit.
 
 use super::{BuiltRates, Grid, Lists, Network, Nic, Trunk, TrunkId};
 use crate::cluster::Cluster;
@@ -22,7 +22,7 @@ struct Outlet {
 impl Network {
     pub fn new(cluster: &Cluster) -> Self {
         let mut network = Self {
-            nodes: cluster.devices(Role::Compute).filter(|&id| cluster.device(id).health == Health::Live).collect(),
+            nodes: live_nodes(cluster),
             capacities: link_capacities(cluster),
             forwards: cluster.device_ids().map(|id| cluster.device(id).forwards).collect(),
             trunks: Lists::default(),
@@ -39,17 +39,22 @@ impl Network {
             heads: link_heads(cluster),
         };
         for id in cluster.device_ids() {
-            let outlets = network.outlets(cluster, id);
-            if network.forwards[id] {
-                network.add_forwarding_device(id, cluster.device(id).role, outlets);
-            } else {
-                network.add_plain_node(&outlets);
-            }
+            network.add_device(cluster, id);
         }
         network.region = network.find_regions();
         network.height = network.find_heights();
         network.grid = Grid::of(cluster, &network);
         network
+    }
+
+    /// Lists its NICs and trunks after those of the device before it.
+    pub(super) fn add_device(&mut self, cluster: &Cluster, id: DeviceId) {
+        let outlets = self.outlets(cluster, id);
+        if self.forwards[id] {
+            self.add_forwarding_device(id, cluster.device(id).role, outlets);
+        } else {
+            self.add_plain_node(&outlets);
+        }
     }
 
     /// In the order of the device's ports.
@@ -97,7 +102,7 @@ impl Network {
         self.trunks.push(trunks);
     }
 
-    fn find_regions(&self) -> Vec<usize> {
+    pub(super) fn find_regions(&self) -> Vec<usize> {
         let mut regions = UnionFind::new(self.device_count());
         for id in DeviceId::range(self.device_count()) {
             for trunk in &self.trunks[id] {
@@ -108,7 +113,7 @@ impl Network {
     }
 
     /// Searches breadth first from all the nodes at once.
-    fn find_heights(&self) -> Vec<u32> {
+    pub(super) fn find_heights(&self) -> Vec<u32> {
         let mut height = vec![NO_HEIGHT; self.device_count()];
         for &node in &self.nodes {
             height[node] = 0;
@@ -124,6 +129,10 @@ impl Network {
         }
         height
     }
+}
+
+pub(super) fn live_nodes(cluster: &Cluster) -> Vec<DeviceId> {
+    cluster.devices(Role::Compute).filter(|&id| cluster.device(id).health == Health::Live).collect()
 }
 
 fn link_capacities(cluster: &Cluster) -> Vec<f64> {

@@ -1,7 +1,7 @@
 //! Many short lists in one allocation, as in the compressed sparse row format.
 
 use sim_base::ids::DeviceId;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 /// Lists stored end to end.
 #[derive(Debug, Clone)]
@@ -21,6 +21,24 @@ impl<T> Lists<T> {
     pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.starts.push(self.items.len() as u32);
+    }
+
+    /// It has no lists yet, and room for as much as `other` holds.
+    pub(super) fn as_large_as(other: &Self) -> Self {
+        let mut starts = Vec::with_capacity(other.starts.len());
+        starts.push(0);
+        Self { starts, items: Vec::with_capacity(other.items.len()) }
+    }
+
+    /// Pushes some of the lists of `other`.
+    pub(super) fn copy_from(&mut self, other: &Self, lists: Range<usize>)
+    where
+        T: Copy,
+    {
+        let old_start = other.starts[lists.start];
+        let new_start = self.items.len() as u32;
+        self.items.extend_from_slice(&other.items[old_start as usize..other.starts[lists.end] as usize]);
+        self.starts.extend(other.starts[lists.start + 1..=lists.end].iter().map(|end| end - old_start + new_start));
     }
 
     /// The number of lists.

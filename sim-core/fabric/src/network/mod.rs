@@ -5,6 +5,7 @@
 mod build;
 mod grid;
 mod lists;
+mod mend;
 mod node_groups;
 
 pub use grid::Grid;

@@ -52,6 +52,11 @@ impl Resources {
         resources
     }
 
+    /// After cables or switches have failed or been repaired, which changes nothing inside a node.
+    pub fn take_cables_from(&mut self, network: &Network) {
+        self.capacities[..network.capacities.len()].copy_from_slice(&network.capacities);
+    }
+
     fn add_insides(&mut self, cluster: &Cluster) {
         let mut known_kinds: Vec<(Recipe, usize)> = Vec::new();
         for id in cluster.device_ids() {

@@ -32,6 +32,7 @@ mod router;
 mod shortest;
 mod single_path;
 mod stranded;
+mod twins;
 mod valleys;
 mod virtual_channels;
 
@@ -48,4 +49,5 @@ pub use nic_pairs::{NicPair, RailNic, Rails, pair_evenly};
 pub use path::Path;
 pub use reduction::TreeLoad;
 pub use router::Router;
+pub use twins::{Footprint, LeafTraffic, TwinRouter, Vicinity};
 pub(crate) use virtual_channels::Heading;

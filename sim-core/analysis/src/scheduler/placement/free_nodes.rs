@@ -3,13 +3,15 @@
 use crate::scheduler::levels::{Group, Levels};
 use sim_base::ids::DeviceId;
 use sim_scenario::schema::workload::Level;
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
-#[derive(Clone)]
 pub struct FreeNodes<'a> {
     pub levels: &'a Levels,
     /// By device.
-    is_free: Vec<bool>,
+    is_free: Cow<'a, [bool]>,
+    /// By the number of a group.
+    free_counts: Cow<'a, [usize]>,
 }
 
 #[derive(Clone, Copy)]
@@ -20,11 +22,16 @@ pub struct CountedGroup<'a> {
 
 impl<'a> FreeNodes<'a> {
     pub fn new(levels: &'a Levels, is_free: Vec<bool>) -> Self {
-        Self { levels, is_free }
+        Self { levels, free_counts: levels.count_marked(&is_free).into(), is_free: is_free.into() }
+    }
+
+    /// For a caller that keeps the counts up to date itself.
+    pub fn counted(levels: &'a Levels, is_free: &'a [bool], free_counts: &'a [usize]) -> Self {
+        Self { levels, is_free: is_free.into(), free_counts: free_counts.into() }
     }
 
     pub fn contains(&self, node: DeviceId) -> bool {
-        self.is_free[node]
+        self.is_free[node.index()]
     }
 
     /// In order of number.
@@ -37,11 +44,15 @@ impl<'a> FreeNodes<'a> {
     }
 
     pub fn count(&self) -> usize {
-        self.iter().count()
+        self.count_of(&self.levels.at_depth(0)[0])
+    }
+
+    pub fn count_of(&self, group: &Group) -> usize {
+        self.free_counts[group.number]
     }
 
     pub fn count_in(&self, groups: &'a [Group]) -> Vec<CountedGroup<'a>> {
-        groups.iter().map(|group| CountedGroup { group, free_count: self.among(&group.nodes).count() }).collect()
+        groups.iter().map(|group| CountedGroup { group, free_count: self.count_of(group) }).collect()
     }
 
     pub fn leaves(&self) -> Vec<CountedGroup<'a>> {
@@ -58,12 +69,13 @@ impl<'a> FreeNodes<'a> {
         } else {
             groups.sort_by_key(|counted| Reverse(counted.free_count));
         }
-        let mut confined = self.clone();
+        let mut is_free = self.is_free.to_vec();
         for left_out in groups.iter().skip(needed_groups) {
             for &node in &left_out.group.nodes {
-                confined.is_free[node] = false;
+                is_free[node] = false;
             }
         }
+        let confined = Self::new(self.levels, is_free);
         (confined.count() >= node_count).then_some(confined)
     }
 }

@@ -44,7 +44,7 @@ fn choose(mut search: Search) -> Option<Vec<DeviceId>> {
 fn contention_on(search: &mut Search, nodes: &[DeviceId]) -> f64 {
     let communicator =
         Communicator { pattern: search.pattern, communication: Communication::Share(1.0), nodes, gpus: &[] };
-    match search.routes.traffic(search.model, communicator) {
+    match search.routes.quick_traffic(search.model, communicator) {
         Ok(traffic) => search.flows.contention_with(&search.routes.capacities, traffic.demand),
         Err(_) => f64::INFINITY,
     }

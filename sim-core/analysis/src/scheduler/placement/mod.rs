@@ -53,7 +53,7 @@ pub struct Search<'a> {
     /// False once the job has waited for `level_wait`, and takes any nodes.
     pub may_wait: bool,
     pub model: &'a Model,
-    pub routes: &'a Routes,
+    pub routes: &'a mut Routes,
     /// The traffic of the jobs that run.
     pub flows: &'a mut Flows,
     pub random: &'a mut Random,

@@ -14,14 +14,40 @@ pub const STRATEGY: Strategy = Strategy {
 };
 
 pub fn nodes(free: &FreeNodes, node_count: usize) -> Vec<DeviceId> {
-    for depth in (1..free.levels.count()).rev() {
-        let groups = free.count_in(free.levels.at_depth(depth));
-        if let Some(group) = tightest(&groups, node_count) {
-            return best_fit(free, depth, group, node_count);
+    let whole_zone = Holder { depth: 0, group: &free.levels.at_depth(0)[0] };
+    let Holder { depth, group } = lowest_holder(free, whole_zone, node_count);
+    best_fit(free, depth, group, node_count)
+}
+
+/// A group that has enough free nodes.
+#[derive(Clone, Copy)]
+struct Holder<'a> {
+    depth: usize,
+    group: &'a Group,
+}
+
+/// The lowest group within `outer` that has enough free nodes. Of several it is the tightest, and then the first.
+fn lowest_holder<'a>(free: &FreeNodes<'a>, outer: Holder<'a>, node_count: usize) -> Holder<'a> {
+    let mut best = outer;
+    let depth = outer.depth + 1;
+    if depth == free.levels.count() {
+        return best;
+    }
+    let merit = |holder: Holder| (holder.depth, Reverse(free.count_of(holder.group)));
+    let perfect = (free.levels.count() - 1, Reverse(node_count));
+    for group in &free.levels.at_depth(depth)[outer.group.children.clone()] {
+        if free.count_of(group) < node_count {
+            continue;
+        }
+        let holder = lowest_holder(free, Holder { depth, group }, node_count);
+        if merit(holder) > merit(best) {
+            best = holder;
+        }
+        if merit(best) == perfect {
+            break;
         }
     }
-    let whole_zone = &free.levels.at_depth(0)[0];
-    best_fit(free, 0, whole_zone, node_count)
+    best
 }
 
 /// The group with the fewest free nodes that still has enough.

@@ -100,7 +100,7 @@ impl Replay {
             exchanges: Exchanges::new(model)?,
             gauge: ScatterGauge::new(model, &pools),
             link_users: LinkUsers::new(model, job_count),
-            better_placement: BetterPlacement::new(model),
+            better_placement: BetterPlacement::new(&pools),
             pools,
             as_logged: Contention::new(communication),
             if_better_placed: Contention::new(communication),
@@ -198,7 +198,7 @@ impl Replay {
     fn end(&mut self, model: &Model, job: JobId) {
         let now = self.timeline.now;
         let stay = &self.stays[job];
-        self.better_placement.end(&stay.nodes);
+        self.better_placement.end(&self.pools, &stay.nodes);
         self.held_gpus -= stay.gpus;
         if let Some(findings) = &mut self.findings[job] {
             findings.sharers = self.link_users.remove(job);

@@ -66,7 +66,7 @@ impl Pools {
     }
 }
 
-/// All three lists are by device.
+/// The first four lists are by device.
 pub struct BetterPlacement {
     /// The node that stands in for this one of the log, for as long as this one is busy.
     stand_in: Vec<DeviceId>,
@@ -74,12 +74,26 @@ pub struct BetterPlacement {
     job_count: Vec<u32>,
     /// Whether it stands in for none.
     is_free: Vec<bool>,
+    /// The numbers of the groups of its pool that it lies in.
+    groups_of: Vec<Vec<usize>>,
+    /// By pool, and then by the number of a group.
+    free_counts: Vec<Vec<usize>>,
 }
 
 impl BetterPlacement {
-    pub fn new(model: &Model) -> Self {
-        let count = model.cluster.device_count();
-        Self { stand_in: DeviceId::range(count).collect(), job_count: vec![0; count], is_free: vec![true; count] }
+    pub fn new(pools: &Pools) -> Self {
+        let count = pools.pool_of.len();
+        let is_free = vec![true; count];
+        let mut groups_of = vec![Vec::new(); count];
+        for levels in &pools.levels {
+            for group in (0..levels.count()).flat_map(|depth| levels.at_depth(depth)) {
+                for &node in &group.nodes {
+                    groups_of[node].push(group.number);
+                }
+            }
+        }
+        let free_counts = pools.levels.iter().map(|levels| levels.count_marked(&is_free)).collect();
+        Self { stand_in: DeviceId::range(count).collect(), job_count: vec![0; count], is_free, groups_of, free_counts }
     }
 
     /// The nodes that the job gets in place of those that it had, in the order of its ranks.
@@ -97,21 +111,29 @@ impl BetterPlacement {
         // Neighbours in number tend to be neighbours in the fabric.
         placed.sort_unstable();
         for (pool, part) in pools.by_pool(idle.into_iter()) {
-            let free = FreeNodes::new(&pools.levels[pool], self.is_free.clone());
-            for (&node, stand_in) in part.iter().zip(placement::among_free(&free, part.len())) {
+            let free = FreeNodes::counted(&pools.levels[pool], &self.is_free, &self.free_counts[pool]);
+            let stand_ins = placement::among_free(&free, part.len());
+            for (&node, stand_in) in part.iter().zip(stand_ins) {
                 self.stand_in[node] = stand_in;
                 self.is_free[stand_in] = false;
+                for &group in &self.groups_of[stand_in] {
+                    self.free_counts[pool][group] -= 1;
+                }
                 placed.push(stand_in);
             }
         }
         placed
     }
 
-    pub fn end(&mut self, logged_nodes: &[DeviceId]) {
+    pub fn end(&mut self, pools: &Pools, logged_nodes: &[DeviceId]) {
         for &node in logged_nodes {
             self.job_count[node] -= 1;
             if self.job_count[node] == 0 {
-                self.is_free[self.stand_in[node]] = true;
+                let stand_in = self.stand_in[node];
+                self.is_free[stand_in] = true;
+                for &group in &self.groups_of[stand_in] {
+                    self.free_counts[pools.pool_of[stand_in]][group] += 1;
+                }
             }
         }
     }

@@ -6,9 +6,9 @@
 
 use super::Simulation;
 use super::events::Event;
+use super::mending::HealthChange;
 use crate::model::Model;
 use crate::scheduler::coupling::Routes;
-use crate::scheduler::flows::Flows;
 use crate::scheduler::ids::{JobId, RunId};
 use crate::scheduler::rules::Rules;
 use crate::scheduler::timeline::{Ending, Failed, Outage};
@@ -75,6 +75,10 @@ impl Failures {
         failures
     }
 
+    pub fn down(&self) -> &[Part] {
+        &self.down
+    }
+
     /// The time until the next random failure.
     fn draw_interval(&mut self) -> Seconds {
         let total_rate: f64 = self.populations.iter().map(|population| population.failures_per_second).sum();
@@ -106,7 +110,7 @@ impl Simulation {
         let parts = outage.failed.parts(&model.cluster);
         self.failures.down.extend(&parts);
         self.events.push(outage.until, Event::Repair(outage.failed));
-        self.on_health_change(model, &parts);
+        self.on_health_change(model, &parts, HealthChange::Failure);
     }
 
     pub(super) fn repair(&mut self, model: &Model, failed: Failed) {
@@ -117,15 +121,16 @@ impl Simulation {
                 self.failures.down.remove(place);
             }
         }
-        self.on_health_change(model, &parts);
+        self.on_health_change(model, &parts, HealthChange::Repair);
     }
 
     /// Requeues the jobs that have lost a node, and routes the others over what is left.
-    fn on_health_change(&mut self, model: &Model, parts: &[Part]) {
+    fn on_health_change(&mut self, model: &Model, parts: &[Part], change: HealthChange) {
         let changes_routes = parts.iter().any(|&part| Routes::depend_on(model, part));
+        let mut reach = None;
         if changes_routes {
-            self.routes = Routes::new(model, &self.failures.down);
-            self.flows = Flows::default();
+            reach = self.mend_routes(model, parts, change);
+            self.flows.note_new_capacities();
         }
         let failed_devices: Vec<DeviceId> = self.failures.down.iter().filter_map(|part| part.device()).collect();
         let was_down = self.machine.is_down.clone();
@@ -146,7 +151,8 @@ impl Simulation {
         }
         if changes_routes {
             for job in spared {
-                self.reroute(model, job);
+                let keeps_traffic = reach.as_ref().is_some_and(|reach| self.is_out_of_reach(job, reach));
+                self.reroute(model, job, keeps_traffic);
             }
         }
     }

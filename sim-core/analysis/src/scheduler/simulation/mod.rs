@@ -13,7 +13,8 @@
 //! A replica is a job that serves inference until a fixed time, its deadline. Other jobs have no deadline.
 //!
 //! A job's way leads through `queue` (pending), `pass` (its turn, and backfill), `starting` (its nodes),
-//! `running` (its start and end) and `activities` (what it does meanwhile). `renting` starts and releases the nodes
+//! `running` (its start and end) and `activities` (what it does meanwhile, with its `io` and `traffic`, at its `pace`).
+//! `failures` take parts down, and `mending` finds whose routes that changes. `renting` starts and releases the nodes
 //! that are rented on demand, and `staging` sends checkpoints to storage by way of the nodes' NVMe.
 //! A zone may cover several sites, and `sites` keeps a job within one of them.
 
@@ -23,6 +24,10 @@ mod chosen_nodes;
 mod events;
 mod failures;
 mod gangs;
+mod io;
+mod lookalikes;
+mod mending;
+mod pace;
 mod pass;
 mod preemption;
 mod queue;
@@ -32,12 +37,14 @@ mod site_reservations;
 mod sites;
 mod staging;
 mod starting;
+mod traffic;
 
 pub(super) use accounts::QUOTA_TOLERANCE;
 
-use super::backfill::{ExpectedEnds, Reservations};
+use super::backfill::Reservations;
 use super::baselines::Baselines;
 use super::coupling::Routes;
+use super::expected_ends::ExpectedEnds;
 use super::flows::Flows;
 use super::ids::{JobId, RunId};
 use super::job::Job;
@@ -51,6 +58,8 @@ use accounts::Account;
 use chosen_nodes::NodeReservation;
 use events::{Event, EventQueue};
 use failures::Failures;
+use lookalikes::Lookalikes;
+use preemption::PreemptibleSlots;
 use queue::PendingJob;
 use running::{Progress, RunningJob};
 use sim_base::error::Result;
@@ -76,6 +85,8 @@ pub struct Simulation {
     // The jobs.
     submitted_count: usize,
     queue: VecDeque<PendingJob>,
+    /// The same jobs by what they ask for. None under rules whose pass has no use for that.
+    lookalikes: Option<Vec<Lookalikes>>,
     /// Jobs that have lost their nodes, and join the queue before the next pass.
     requeued: Vec<JobId>,
     /// In no order.
@@ -86,6 +97,8 @@ pub struct Simulation {
     progress: Vec<Progress>,
     /// A partial gang is a pending job that holds some of its nodes idle, as under plain Kubernetes.
     partial_gangs: BTreeMap<JobId, RunId>,
+    /// Empty if no job preempts.
+    preemptible: Vec<PreemptibleSlots>,
     /// By team.
     accounts: Vec<Account>,
     /// Some kinds of job may start only in a time window. This is the last opening for which a pass was arranged.
@@ -135,6 +148,7 @@ impl Simulation {
             events.push(outage.from, Event::ScheduledFailure(index));
         }
         let accounts = accounts::of_teams(&model.scenario().workload, &jobs.teams, machine.total_gpus());
+        let lookalikes = Lookalikes::suit(&rules).then(Vec::new);
         let mut timeline = Timeline::new(rules, jobs, machine.clone());
         timeline.quota_gpus = accounts.iter().map(|account| account.quota_gpus).collect();
         Self {
@@ -144,11 +158,13 @@ impl Simulation {
             failures,
             submitted_count: 0,
             queue: VecDeque::new(),
+            lookalikes,
             requeued: Vec::new(),
             running_jobs: Vec::new(),
             running: (0..job_count).map(|_| None).collect(),
             progress: vec![Progress::default(); job_count],
             partial_gangs: BTreeMap::new(),
+            preemptible: Vec::new(),
             accounts,
             awaited_window: Seconds::ZERO,
             machine,
@@ -159,10 +175,16 @@ impl Simulation {
             node_reservations: Vec::new(),
             placement_random: Random::new(model.scenario().seed(), Stream::Placement),
             latest_lease: vec![None; model.cluster.device_count()],
-            routes: Routes::new(model, &[]),
+            routes: Routes::with_quick_router(model),
             flows: Flows::default(),
             baselines: Baselines::default(),
         }
+    }
+
+    /// Gives every pending job its turn, plans every job's collective, and routes all jobs afresh after a failure.
+    /// The schedule is the same, but for rounding, so this serves to check the quicker ways. It must not have begun.
+    pub fn without_shortcuts(self, model: &Model) -> Self {
+        Self { lookalikes: None, routes: Routes::new(model, &[]), ..self }
     }
 
     /// Plays to the end. `on_progress` hears the share that is done.
@@ -261,7 +283,7 @@ impl Simulation {
         } else if self.partial_gangs.len() > 1 {
             // Partial gangs wait for each other's nodes, until their pods time out.
             self.release_all_partial_gangs();
-        } else if let Some(pending) = self.queue.pop_front() {
+        } else if let Some(pending) = self.dequeue(0) {
             let obstacle = self.machine.obstacle_on(self.job(pending.job).node_list());
             self.give_up(pending.job, GiveUpReason::WouldWaitForever(obstacle.unwrap_or(pending.reason)));
         }
@@ -273,7 +295,9 @@ impl Simulation {
         for &job in &unfinished {
             self.stop(model, job, Ending::Failed);
         }
-        unfinished.extend(self.queue.drain(..).map(|pending| pending.job));
+        while let Some(pending) = self.dequeue(0) {
+            unfinished.push(pending.job);
+        }
         unfinished.extend(JobId::range(self.job_count()).skip(self.submitted_count));
         self.submitted_count = self.job_count();
         for job in unfinished {

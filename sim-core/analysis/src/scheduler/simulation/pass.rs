@@ -15,7 +15,7 @@ use crate::scheduler::machine::Request;
 use crate::scheduler::rules::Backfill;
 use sim_base::terms::scheduling::PendingReason;
 use sim_base::units::Seconds;
-use sim_scenario::schema::workload::{Order, Preemption, Quotas};
+use sim_scenario::schema::workload::{Order, Quotas};
 
 /// Conservative backfill looks no further down the queue, like Slurm with its default `bf_max_job_test`.
 const MAX_BACKFILL_DEPTH: usize = 500;
@@ -36,7 +36,7 @@ pub struct Turn {
 }
 
 #[derive(PartialEq, Eq)]
-enum Outcome {
+pub enum Outcome {
     Started,
     StillPending,
 }
@@ -76,6 +76,9 @@ impl Simulation {
 
     /// `passed_over` counts the jobs that this pass has left pending. Returns the new count.
     fn go_through_queue(&mut self, model: &Model, round: Round, mut passed_over: usize) -> usize {
+        if self.lookalikes.is_some() {
+            return self.go_through_lookalikes(model, round, passed_over);
+        }
         let mut index = 0;
         while index < self.queue.len() {
             let is_too_deep = self.rules().backfill == Backfill::Conservative && passed_over >= MAX_BACKFILL_DEPTH;
@@ -92,7 +95,7 @@ impl Simulation {
             }
             let turn = Turn { round, is_backfill: passed_over > 0 };
             if self.give_turn(model, index, turn) == Outcome::Started {
-                self.queue.remove(index);
+                self.dequeue(index);
             } else {
                 index += 1;
                 passed_over += 1;
@@ -102,7 +105,7 @@ impl Simulation {
     }
 
     /// Starts the job at `index` of the queue, or else records why not and reserves for it.
-    fn give_turn(&mut self, model: &Model, index: usize, turn: Turn) -> Outcome {
+    pub(super) fn give_turn(&mut self, model: &Model, index: usize, turn: Turn) -> Outcome {
         let job = self.queue[index].job;
         let quotas = self.rules().quotas;
         if let Some(opening) = self.rules().next_window(self.job(job).kind, self.now()) {
@@ -245,15 +248,10 @@ impl Simulation {
         }
     }
 
-    /// Whether a job that does not fit can still do something: preempt others, or hold a part of its nodes.
-    fn jobs_act_without_room(&self) -> bool {
-        self.rules().preemption != Preemption::Off || self.rules().is_pod_by_pod
-    }
-
     /// A zone is open if a job further back in the queue could still start, preempt or hold nodes there.
     fn is_any_zone_open(&self) -> bool {
         for (zone, reservations) in self.machine.zones.iter().zip(&self.reservations) {
-            let has_prospects = zone.free_slots > 0 || self.jobs_act_without_room();
+            let has_prospects = zone.free_slots > 0 || self.rules().jobs_act_without_room();
             if has_prospects && !reservations.block_all_jobs() {
                 return true;
             }
@@ -262,7 +260,7 @@ impl Simulation {
     }
 
     fn are_reservations_final(&self) -> bool {
-        let never_reserves = self.rules().backfill == Backfill::Unrestricted && !self.jobs_act_without_room();
+        let never_reserves = self.rules().backfill == Backfill::Unrestricted && !self.rules().jobs_act_without_room();
         never_reserves || !self.reservations.iter().any(Reservations::can_grow)
     }
 

@@ -3,14 +3,65 @@
 use super::Simulation;
 use crate::model::Model;
 use crate::scheduler::backfill::Reservations;
-use crate::scheduler::ids::{JobId, RunId, ZoneId};
+use crate::scheduler::ids::{JobId, RunId, TeamId, ZoneId};
 use crate::scheduler::machine::{Allocation, Request};
 use crate::scheduler::timeline::Ending;
 use sim_base::sort;
-use sim_scenario::schema::workload::Quotas;
+use sim_scenario::schema::workload::{Preemption, Quotas};
 use std::cmp::Reverse;
 
+/// What the preemptible jobs of one team and priority hold in a zone. It is never nothing.
+#[derive(Debug)]
+pub struct PreemptibleSlots {
+    zone: ZoneId,
+    standing: Standing,
+    slots: u64,
+}
+
+/// All that decides who may preempt whom.
+#[derive(Debug, Clone, Copy, PartialEq)]
+struct Standing {
+    team: TeamId,
+    priority: i32,
+}
+
 impl Simulation {
+    /// Counts the slots of a run that has started or stopped, as `change` adds or subtracts them.
+    pub(super) fn count_preemptible_slots(&mut self, run: RunId, change: fn(u64, u64) -> u64) {
+        let run = &self.timeline.runs[run];
+        if self.rules().preemption == Preemption::Off || !self.job(run.job).is_preemptible {
+            return;
+        }
+        let zone = run.allocation.zone;
+        let standing = self.standing(run.job);
+        let known = self.preemptible.iter().position(|held| held.zone == zone && held.standing == standing);
+        let slots_before = match known {
+            Some(place) => self.preemptible.swap_remove(place).slots,
+            None => 0,
+        };
+        let slots = change(slots_before, run.allocation.slots);
+        if slots > 0 {
+            self.preemptible.push(PreemptibleSlots { zone, standing, slots });
+        }
+    }
+
+    fn standing(&self, job: JobId) -> Standing {
+        let job = self.job(job);
+        Standing { team: job.team, priority: job.priority }
+    }
+
+    /// Jobs that have only just begun are counted too, though they are spared.
+    fn max_preemptible_slots(&self, preemptor: JobId, zone: ZoneId) -> u64 {
+        let preemptor = self.standing(preemptor);
+        let mut slots = 0;
+        for held in &self.preemptible {
+            if held.zone == zone && self.may_preempt(preemptor, held.standing) {
+                slots += held.slots;
+            }
+        }
+        slots
+    }
+
     /// The allocation that preemption has freed for the job. Nothing is preempted unless that lets it start.
     pub(super) fn preempt_for(&mut self, model: &Model, job: JobId) -> Option<Allocation> {
         for zone in self.machine.zone_ids() {
@@ -26,6 +77,10 @@ impl Simulation {
     }
 
     fn preempt_in_zone(&mut self, model: &Model, job: JobId, zone: ZoneId, request: Request) -> Option<Allocation> {
+        let max_slots = self.max_preemptible_slots(job, zone);
+        if max_slots == 0 || self.machine.zones[zone].free_slots + max_slots < request.slots {
+            return None;
+        }
         let mut candidates = self.preemptible_runs(job, zone);
         let preemptible_slots: u64 = candidates.iter().map(|&run| self.timeline.runs[run].allocation.slots).sum();
         if self.machine.zones[zone].free_slots + preemptible_slots < request.slots {
@@ -65,7 +120,8 @@ impl Simulation {
     fn preemptible_runs(&self, preemptor: JobId, zone: ZoneId) -> Vec<RunId> {
         let mut runs = Vec::new();
         for &job in &self.running_jobs {
-            if self.may_preempt(preemptor, job)
+            if self.job(job).is_preemptible
+                && self.may_preempt(self.standing(preemptor), self.standing(job))
                 && let Some(running) = &self.running[job]
             {
                 let run = &self.timeline.runs[running.run];
@@ -77,13 +133,11 @@ impl Simulation {
         runs
     }
 
-    fn may_preempt(&self, preemptor: JobId, victim: JobId) -> bool {
-        let preemptor = self.job(preemptor);
-        let victim = self.job(victim);
+    fn may_preempt(&self, preemptor: Standing, victim: Standing) -> bool {
         let account = &self.accounts[victim.team];
         let is_borrowing = self.rules().quotas != Quotas::Off && account.exceeds_quota(account.running_gpus);
         let must_give_back = is_borrowing && victim.team != preemptor.team;
-        victim.is_preemptible && (victim.priority < preemptor.priority || must_give_back)
+        victim.priority < preemptor.priority || must_give_back
     }
 }
 

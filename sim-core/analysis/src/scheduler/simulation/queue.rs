@@ -1,13 +1,13 @@
 //! The queue of pending jobs: which are accepted, in which order they stand, and why they wait.
 
 use super::Simulation;
+use super::accounts::Account;
 use super::events::Event;
 use crate::scheduler::ids::JobId;
-use crate::scheduler::timeline::{GiveUpReason, ReasonChange};
+use crate::scheduler::timeline::{GiveUpReason, ReasonChange, Timeline};
 use sim_base::terms::scheduling::PendingReason;
 use sim_base::units::Seconds;
 use sim_scenario::schema::workload::{Order, Quotas};
-use std::cmp::Reverse;
 
 /// It repeats what backfill needs to know of the job, so that a long queue is quick to search.
 #[derive(Debug, Clone, Copy)]
@@ -18,6 +18,25 @@ pub struct PendingJob {
     /// Backfill expects it to run this long: its time limit, or its true run time if it has no limit.
     pub estimate: Seconds,
     pub reason: PendingReason,
+}
+
+/// The queue is in the order of these.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct QueueRank {
+    standing: u64,
+    job: JobId,
+}
+
+impl QueueRank {
+    fn of(job: JobId, timeline: &Timeline, accounts: &[Account]) -> Self {
+        let standing = match timeline.rules.order {
+            Order::Arrival => 0,
+            Order::Priority => i32::MAX.abs_diff(timeline.job(job).priority).into(),
+            // Usage is not negative, so it orders as its bits do.
+            Order::FairShare => accounts[timeline.job(job).team].usage_per_share().0.to_bits(),
+        };
+        Self { standing, job }
+    }
 }
 
 /// The least that a job requests of any zone.
@@ -45,6 +64,7 @@ impl Simulation {
         // Like the time in `sbatch --switches=count@time`, `level_wait` limits the wait for nodes close together.
         let stops_waiting_for_shape = job.submit + self.rules().level_wait;
         self.queue.insert(self.place_in_queue(id), pending);
+        self.join_lookalikes(pending);
         for time in [deadline, stops_waiting_for_shape] {
             if time > self.now() {
                 self.events.push(time, Event::Timer);
@@ -94,41 +114,49 @@ impl Simulation {
         min
     }
 
+    /// Under fair share it holds until the clock moves.
+    pub(super) fn rank(&self, job: JobId) -> QueueRank {
+        QueueRank::of(job, &self.timeline, &self.accounts)
+    }
+
+    /// How many pending jobs come before this rank.
+    pub(super) fn place_of_rank(&self, rank: QueueRank) -> usize {
+        self.queue.partition_point(|other| self.rank(other.job) < rank)
+    }
+
     fn place_in_queue(&self, job: JobId) -> usize {
-        let is_by_priority = match self.rules().order {
-            Order::Arrival => false,
-            Order::Priority => true,
-            // Every pass sorts the queue afresh.
-            Order::FairShare => return self.queue.len(),
-        };
-        let rank = |id: JobId| {
-            let priority = if is_by_priority { self.job(id).priority } else { 0 };
-            (Reverse(priority), id)
-        };
-        // Most jobs belong at the back, which needs no search.
-        if self.queue.back().is_none_or(|last| rank(last.job) <= rank(job)) {
+        // Under fair share every pass sorts the queue afresh.
+        if self.rules().order == Order::FairShare {
             return self.queue.len();
         }
-        self.queue.partition_point(|other| rank(other.job) < rank(job))
+        // Most jobs belong at the back, which needs no search.
+        if self.queue.back().is_none_or(|last| self.rank(last.job) <= self.rank(job)) {
+            return self.queue.len();
+        }
+        self.place_of_rank(self.rank(job))
     }
 
     pub(super) fn sort_queue_by_fair_share(&mut self) {
-        let rank = |pending: &PendingJob| {
-            let account = &self.accounts[self.timeline.job(pending.job).team];
-            // Usage is not negative, so it orders as its bits do.
-            (account.usage_per_share().0.to_bits(), pending.job)
-        };
+        let rank = |pending: &PendingJob| QueueRank::of(pending.job, &self.timeline, &self.accounts);
         self.queue.make_contiguous().sort_by_key(rank);
+    }
+
+    /// Takes the job at `index` off the queue.
+    pub(super) fn dequeue(&mut self, index: usize) -> Option<PendingJob> {
+        let pending = self.queue.remove(index)?;
+        self.leave_lookalikes(pending);
+        Some(pending)
     }
 
     /// An inference replica that is still pending when it should have ended is no longer wanted.
     pub(super) fn drop_jobs_past_deadline(&mut self) {
         let timeline = &self.timeline;
         let is_expired = |job: JobId| timeline.job(job).deadline() <= timeline.now;
-        let expired: Vec<JobId> = self.queue.iter().map(|pending| pending.job).filter(|&job| is_expired(job)).collect();
+        let expired: Vec<PendingJob> = self.queue.iter().copied().filter(|pending| is_expired(pending.job)).collect();
         self.queue.retain(|pending| !is_expired(pending.job));
-        for job in expired {
-            self.give_up(job, GiveUpReason::DeadlinePassed);
+        for pending in expired {
+            self.leave_lookalikes(pending);
+            self.give_up(pending.job, GiveUpReason::DeadlinePassed);
         }
     }
 
@@ -150,9 +178,11 @@ impl Simulation {
             PendingReason::NodeDown | PendingReason::NodeBusy | PendingReason::Logged => false,
             PendingReason::Cores | PendingReason::Ram | PendingReason::Nvme | PendingReason::Site => false,
         };
-        let pending = &mut self.queue[index];
+        let pending = self.queue[index];
         if needs_record && pending.reason != reason {
-            pending.reason = reason;
+            self.queue[index].reason = reason;
+            self.leave_lookalikes(pending);
+            self.join_lookalikes(self.queue[index]);
             let change = ReasonChange { time: self.timeline.now, job: pending.job, reason };
             self.timeline.reason_changes.push(change);
         }

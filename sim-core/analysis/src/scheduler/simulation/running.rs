@@ -9,6 +9,7 @@ use crate::scheduler::ids::{JobId, RunId};
 use crate::scheduler::machine::Allocation;
 use crate::scheduler::timeline::{Activity, Ending, GiveUpReason, Pace};
 use sim_base::units::{Bandwidth, Seconds, Volume};
+use sim_fabric::routing::Footprint;
 use sim_scenario::schema::workload::{Preemption, Sharing};
 
 /// A job that fails this often in a row without saving any work would never finish.
@@ -27,6 +28,8 @@ pub struct Progress {
 #[derive(Debug)]
 pub struct RunningJob {
     pub run: RunId,
+    /// Its index among the running jobs.
+    place: usize,
     /// This says what it is doing now, at which network rate, and with which slowdown.
     pub pace: Pace,
     /// The work that was left of its present activity at `updated_at`.
@@ -37,8 +40,10 @@ pub struct RunningJob {
     work_at_start: Seconds,
     /// What each node would send if no link held it back.
     pub full_rate: Bandwidth,
-    /// What it sends while it computes. It is kept over a checkpoint, and routed afresh after a failure.
+    /// What it sends while it computes. It is kept over a checkpoint, and routed afresh if a failure touches it.
     pub traffic: Option<JobTraffic>,
+    /// Where that traffic goes. It is found when the first part fails.
+    pub footprint: Option<Footprint>,
     /// The staged checkpoint that is on its way to storage.
     pub drain: Option<Drain>,
     /// What a slow node or a shared GPU costs it, whatever the fabric does.
@@ -92,6 +97,7 @@ impl Simulation {
         let saved_work = self.progress[id].saved_work;
         self.running[id] = Some(Box::new(RunningJob {
             run,
+            place: self.running_jobs.len(),
             pace: Pace::FULL,
             remaining: Seconds::ZERO,
             updated_at: now,
@@ -99,12 +105,14 @@ impl Simulation {
             work_at_start: saved_work,
             full_rate: Bandwidth::ZERO,
             traffic: None,
+            footprint: None,
             drain: None,
             compute_slowdown: 1.0,
             expected_end,
             must_stop_at,
         }));
         self.running_jobs.push(id);
+        self.count_preemptible_slots(run, u64::saturating_add);
         if has_nodes {
             self.update_compute_slowdowns(run);
         }
@@ -126,9 +134,13 @@ impl Simulation {
         let Some(running) = self.running[job].take() else {
             return;
         };
-        if let Some(place) = self.running_jobs.iter().position(|&other| other == job) {
-            self.running_jobs.swap_remove(place);
+        self.running_jobs.swap_remove(running.place);
+        if let Some(&moved) = self.running_jobs.get(running.place)
+            && let Some(moved) = &mut self.running[moved]
+        {
+            moved.place = running.place;
         }
+        self.count_preemptible_slots(running.run, u64::saturating_sub);
         self.events.cancel_activity_end(job);
         self.flows.remove(&self.routes.capacities, job);
         if running.drain.is_some() {

@@ -5,7 +5,8 @@
 //! only the zone's count. Under conservative backfill it is booked at each site, since later jobs are.
 
 use super::Simulation;
-use crate::scheduler::backfill::{EasyReservation, ExpectedEnds, Profile, Reservations};
+use crate::scheduler::backfill::{EasyReservation, Profile, Reservations};
+use crate::scheduler::expected_ends::ExpectedEnds;
 use crate::scheduler::ids::{JobId, ZoneId};
 use crate::scheduler::machine::{Allocation, Request};
 use sim_base::ids::DeviceId;

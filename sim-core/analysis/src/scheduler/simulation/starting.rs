@@ -173,7 +173,7 @@ impl Simulation {
             pattern: job.pattern,
             may_wait,
             model,
-            routes: &self.routes,
+            routes: &mut self.routes,
             flows: &mut self.flows,
             random: &mut self.placement_random,
         };

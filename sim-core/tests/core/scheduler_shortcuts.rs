@@ -107,7 +107,8 @@ fn remembered_routes_and_limits_change_no_schedule() {
         let mut random = random(seed);
         let placement = any(&mut random, &["random", "random", "spread", "least-contention"]);
         // Small buffers make the limit depend on the longest path.
-        let libraries = ["", "library = 'textbook'", "profile.forwards_to_rail = false", "profile.channels.buffer = '32 KiB'"];
+        let libraries =
+            ["", "library = 'textbook'", "profile.forwards_to_rail = false", "profile.channels.buffer = '32 KiB'"];
         let tree = some_tree(seed, "adaptive");
         let library = if tree.contains("'cpu'") { "" } else { any(&mut random, &libraries) };
         same_both_ways(&format!(

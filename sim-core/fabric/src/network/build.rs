@@ -105,7 +105,8 @@ impl Network {
     pub(super) fn find_regions(&self) -> Vec<usize> {
         let mut regions = UnionFind::new(self.device_count());
         for id in DeviceId::range(self.device_count()) {
-            for trunk in &self.trunks[id] {
+            // A trunk to an earlier device has been met from its other end.
+            for trunk in self.trunks[id].iter().filter(|trunk| trunk.to > id) {
                 regions.union(id.index(), trunk.to.index());
             }
         }

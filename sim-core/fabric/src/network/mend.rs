@@ -1,6 +1,6 @@
 //! Brings a network up to date after a few cables have failed or been repaired, without reading the whole cluster.
 
-use super::{Lists, Network, Trunk, TrunkId};
+use super::{Grid, Lists, Network, Trunk, TrunkId};
 use crate::cluster::Cluster;
 use sim_base::ids::{CableId, DeviceId};
 use std::mem;
@@ -42,6 +42,7 @@ impl Network {
         }
         self.region = self.find_regions();
         self.height = self.find_heights();
+        self.grid = Grid::of(cluster, self);
     }
 
     /// A device without trunks counts as a region of its own.

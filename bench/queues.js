@@ -48,19 +48,20 @@ for (const nodes of [256, 2048]) {
 
 /**
  * @param {number} jobs
- * @returns {string} The path of a file with what `squeue` prints for so many jobs, each on a node of its own.
+ * @param {number} nodes Those of each job, which lie far apart.
+ * @returns {string} The path of a file with what `squeue` prints for them.
  */
-function squeue(jobs) {
-  const row = (/** @type {number} */ job) => `${job} gpu run user${job % 50} R ${1 + (job % 59)}:${10 + (job % 47)} 1 node${job}`;
+function squeue(jobs, nodes = 1) {
+  const list = (/** @type {number} */ job) => Array.from({ length: nodes }, (_, place) => `node${job + place * jobs}`).join(",");
+  const row = (/** @type {number} */ job) => `${job} gpu run user${job % 50} R ${1 + (job % 59)}:${10 + (job % 47)} ${nodes} ${list(job)}`;
   const rows = Array.from({ length: jobs }, (_, place) => row(place + 1));
   return scratch("squeue", `JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n${rows.join("\n")}\n`);
 }
 
 growth("squeue with 200,000 jobs, played on a flat pool", 200_000, (jobs) => schedule("--trace", squeue(jobs)));
-growth("squeue with 50,000 jobs, replayed on as many nodes", 50_000, (jobs) => {
-  const cluster = scratch("cluster.toml", `[fabric]\nkind = "clos"\nnodes = ${jobs}\nswitch_ports = 64\n`);
-  return schedule(cluster, "--trace", squeue(jobs));
-});
+const clos = (/** @type {number} */ nodes) => scratch("cluster.toml", `[fabric]\nkind = "clos"\nnodes = ${nodes}\nswitch_ports = 64\n`);
+growth("squeue with 50,000 jobs, replayed on as many nodes", 50_000, (jobs) => schedule(clos(jobs), "--trace", squeue(jobs)));
+growth("squeue with 2,500 scattered jobs, replayed on 5,000 nodes", 2500, (jobs) => schedule(clos(2 * jobs), "--trace", squeue(jobs, 2)));
 
 const examples = readdirSync(PRESETS).filter((name) => name.endsWith(".toml") && name !== "empty.toml");
 const times = examples.map((name) => ({ name, seconds: schedule(join(PRESETS, name)) }));

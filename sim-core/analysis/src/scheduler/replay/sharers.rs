@@ -4,9 +4,9 @@ use super::stays::Stay;
 use crate::model::Model;
 use crate::scheduler::ids::JobId;
 use sim_base::ids::LinkId;
+use sim_base::random::mix;
 use sim_base::units::Seconds;
 use sim_fabric::flow::Demand;
-use std::collections::BTreeMap;
 
 /// A long job meets thousands of others, so only those that matter most are named.
 const MAX_NAMED: usize = 3;
@@ -67,47 +67,70 @@ struct Running {
     sharers: Sharers,
 }
 
+/// The jobs on one link. Those that have ended stay listed until they are half of all, so that leaving is quick.
+#[derive(Clone, Default)]
+struct Users {
+    listed: Vec<User>,
+    ended_count: usize,
+    /// The sum of a hash of each listed job with its load. Links that are used alike have equal sums.
+    fingerprint: u64,
+}
+
+impl Users {
+    fn add(&mut self, user: User) {
+        self.listed.push(user);
+        self.fingerprint = self.fingerprint.wrapping_add(mix(user.job.index() as u64, user.load.to_bits()));
+    }
+}
+
+/// One link of the job that starts.
+struct Use {
+    link: LinkId,
+    load: f64,
+    /// That of the link's users before this job.
+    fingerprint: u64,
+}
+
 pub struct LinkUsers {
     /// By link of a cable.
-    users: Vec<Vec<User>>,
-    running: BTreeMap<JobId, Running>,
+    users: Vec<Users>,
+    /// By job.
+    running: Vec<Option<Box<Running>>>,
     /// By job. It is all zeros between calls.
     common: Vec<CommonLinks>,
 }
 
 impl LinkUsers {
     pub fn new(model: &Model, job_count: usize) -> Self {
-        let users = vec![Vec::new(); model.network.capacities.len()];
-        Self { users, running: BTreeMap::new(), common: vec![CommonLinks::default(); job_count] }
+        Self {
+            users: vec![Users::default(); model.network.capacities.len()],
+            running: (0..job_count).map(|_| None).collect(),
+            common: vec![CommonLinks::default(); job_count],
+        }
     }
 
     pub fn add(&mut self, model: &Model, job: JobId, demand: &Demand, stays: &[Stay]) {
-        let mut own = Running { links: Vec::new(), sharers: Sharers::default() };
-        let mut others = Vec::new();
+        let mut uses = Vec::new();
         for &(link, weight) in &demand.weights {
             // The other resources are numbered after the cables, and are left out.
-            if link.index() >= self.users.len() || weight <= 0.0 {
-                continue;
+            if link.index() < self.users.len() && weight > 0.0 {
+                let load = weight * demand.limit.unwrap_or(0.0) / model.network.capacities[link];
+                uses.push(Use { link, load, fingerprint: self.users[link].fingerprint });
             }
-            let load = weight * demand.limit.unwrap_or(0.0) / model.network.capacities[link];
-            for other in &self.users[link] {
-                let common = &mut self.common[other.job];
-                if common.count == 0 {
-                    others.push(other.job);
-                }
-                if common.count == 0 || load + other.load > common.load {
-                    common.busiest = link;
-                    common.load = load + other.load;
-                }
-                common.count += 1;
-            }
-            self.users[link].push(User { job, load });
+        }
+        let others = self.find_common_links(&uses);
+        let mut own = Running { links: Vec::with_capacity(uses.len()), sharers: Sharers::default() };
+        for Use { link, load, .. } in uses {
+            self.users[link].add(User { job, load });
             own.links.push(link);
         }
 
         let from = stays[job].start;
         for other in others {
             let common = std::mem::take(&mut self.common[other]);
+            let Some(running) = &mut self.running[other] else {
+                continue;
+            };
             let overlap = stays[job].end.min(stays[other].end) - from;
             let sharer = Sharer {
                 job,
@@ -118,21 +141,49 @@ impl LinkUsers {
                 overlap,
             };
             own.sharers.add(Sharer { job: other, ..sharer });
-            if let Some(running) = self.running.get_mut(&other) {
-                running.sharers.add(sharer);
+            running.sharers.add(sharer);
+        }
+        self.running[job] = Some(Box::new(own));
+    }
+
+    /// Fills in `common` for the jobs that are listed on these links, and gives those.
+    fn find_common_links(&mut self, uses: &[Use]) -> Vec<JobId> {
+        let mut others = Vec::new();
+        // Sprayed traffic loads whole rows of links alike, and the first of a row stands for all of it.
+        for alike in uses.chunk_by(|a, b| a.fingerprint == b.fingerprint && a.load == b.load) {
+            let Use { link, load, .. } = alike[0];
+            for other in &self.users[link].listed {
+                let common = &mut self.common[other.job];
+                if common.count == 0 {
+                    others.push(other.job);
+                }
+                if common.count == 0 || load + other.load > common.load {
+                    common.busiest = link;
+                    common.load = load + other.load;
+                }
+                common.count += alike.len();
             }
         }
-        self.running.insert(job, own);
+        others
     }
 
     /// The job has ended, and these are all that it met.
     pub fn remove(&mut self, job: JobId) -> Sharers {
-        let Some(running) = self.running.remove(&job) else {
+        let Some(ended) = self.running[job].take() else {
             return Sharers::default();
         };
-        for link in running.links {
-            self.users[link].retain(|user| user.job != job);
+        for link in ended.links {
+            let users = &mut self.users[link];
+            users.ended_count += 1;
+            if 2 * users.ended_count < users.listed.len() {
+                continue;
+            }
+            for user in std::mem::take(users).listed {
+                if self.running[user.job].is_some() {
+                    users.add(user);
+                }
+            }
         }
-        running.sharers
+        ended.sharers
     }
 }

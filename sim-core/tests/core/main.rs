@@ -88,6 +88,7 @@ mod training;
 mod training_timeline;
 mod transfer_engine;
 mod transformers;
+mod twins;
 mod up_down;
 mod walkthroughs;
 mod weaknesses;

@@ -135,6 +135,11 @@ impl Plan {
 
     /// What all stages together take of each link, with headers and flags, as the weights of a demand.
     pub fn bytes_on_wire(&self, resources: &Resources) -> Demand {
+        // A tally is as long as the cluster has links, which one stage does without.
+        if let [only] = &self.stages[..] {
+            let weights = only.demand.weights.iter().map(|&(link, weight)| (link, weight * only.bytes.0));
+            return Demand { weights: weights.filter(|&(_, bytes)| bytes > 0.0).collect(), limit: None };
+        }
         let mut tally = Tally::new(resources.capacities().len());
         for stage in &self.stages {
             tally.add_demand(&stage.demand, stage.bytes.0);

@@ -225,7 +225,7 @@ impl Step {
             Payload::Slice(axes) | Payload::MovingSlice { axes, .. } => {
                 // A slice has one chunk in every period, and the last period may be cut short.
                 let period: usize = axes.iter().map(|axis| axis.size).product();
-                let offset = self.chunk_in_round(message, 0) % period;
+                let offset = if chunks.is_multiple_of(period) { 0 } else { self.chunk_in_round(message, 0) % period };
                 (chunks - offset).div_ceil(period)
             }
             Payload::Consecutive(length) => *length,

@@ -17,10 +17,8 @@ pub(crate) use names::CableEnd;
 pub use parts::{Cable, Device, Port};
 pub use sites::{LongLinks, SiteCaveats};
 
-use petgraph::graph::{EdgeIndex, NodeIndex, UnGraph};
-use petgraph::visit::EdgeRef;
 use sim_base::error::{Error, Result};
-use sim_base::ids::{CableId, DeviceId, Part};
+use sim_base::ids::{CableId, DeviceId, LinkId, Part};
 use sim_base::terms::cluster::{Health, Net, Role};
 use sim_base::units::Bandwidth;
 use sim_scenario::catalog::{Medium, NodeCondition, NodeType};
@@ -56,7 +54,12 @@ pub struct ClosedForm {
 
 #[derive(Debug, Clone, Default)]
 pub struct Cluster {
-    graph: UnGraph<Device, Cable>,
+    devices: Vec<Device>,
+    cables: Vec<Cable>,
+    /// By cable.
+    ends: Vec<[DeviceId; 2]>,
+    /// By device: the links that leave it, in the order in which their cables were added.
+    links_out: Vec<Vec<LinkId>>,
     by_name: HashMap<String, DeviceId>,
     /// Of the nodes that have a GPU or an NVLink port under `[edits]`.
     conditions: BTreeMap<DeviceId, NodeCondition>,
@@ -64,7 +67,6 @@ pub struct Cluster {
     /// Empty with one site.
     pub(crate) site_names: Vec<String>,
     pub site_caveats: SiteCaveats,
-    /// That of each site.
     /// What its cables can be made of.
     pub media: Arc<Vec<Medium>>,
     pub shape: Shape,
@@ -86,21 +88,26 @@ impl Cluster {
         if namesake.is_some() {
             return Err(Error::new(format!("two parts are named `{}`", device.name)));
         }
-        self.graph.add_node(device);
+        self.devices.push(device);
+        self.links_out.push(Vec::new());
         Ok(id)
     }
 
     pub(crate) fn add_cable(&mut self, [a, b]: [DeviceId; 2], cable: Cable) -> CableId {
-        let edge = self.graph.add_edge(NodeIndex::new(a.index()), NodeIndex::new(b.index()), cable);
-        CableId::new(edge.index())
+        let id = CableId::new(self.cable_count());
+        self.cables.push(cable);
+        self.ends.push([a, b]);
+        self.links_out[a].push(id.link_from(0));
+        self.links_out[b].push(id.link_from(1));
+        id
     }
 
     pub fn device_count(&self) -> usize {
-        self.graph.node_count()
+        self.devices.len()
     }
 
     pub fn cable_count(&self) -> usize {
-        self.graph.edge_count()
+        self.cables.len()
     }
 
     /// Every device, removed ones too.
@@ -121,25 +128,27 @@ impl Cluster {
         }
     }
 
+    #[inline]
     pub fn device(&self, id: DeviceId) -> &Device {
-        &self.graph[NodeIndex::new(id.index())]
+        &self.devices[id]
     }
 
     pub(crate) fn device_mut(&mut self, id: DeviceId) -> &mut Device {
-        &mut self.graph[NodeIndex::new(id.index())]
+        &mut self.devices[id]
     }
 
+    #[inline]
     pub fn cable(&self, id: CableId) -> &Cable {
-        &self.graph[EdgeIndex::new(id.index())]
+        &self.cables[id]
     }
 
     pub(crate) fn cable_mut(&mut self, id: CableId) -> &mut Cable {
-        &mut self.graph[EdgeIndex::new(id.index())]
+        &mut self.cables[id]
     }
 
+    #[inline]
     pub fn ends(&self, id: CableId) -> [DeviceId; 2] {
-        let edge = &self.graph.raw_edges()[id];
-        [DeviceId::new(edge.source().index()), DeviceId::new(edge.target().index())]
+        self.ends[id]
     }
 
     pub fn health(&self, part: Part) -> Health {
@@ -180,15 +189,12 @@ impl Cluster {
 
     /// A device's ports that have a cable, even a removed one, by number. A loop takes two.
     pub fn cabled_ports(&self, id: DeviceId) -> Vec<Port> {
-        let mut ports = Vec::new();
-        for edge in self.graph.edges(NodeIndex::new(id.index())) {
-            let cable = CableId::new(edge.id().index());
-            let ends = self.ends(cable);
-            for end in 0..2 {
-                if ends[end] == id {
-                    ports.push(Port { number: edge.weight().ports[end], cable, end, peer: ends[1 - end] });
-                }
-            }
+        let links = &self.links_out[id];
+        let mut ports = Vec::with_capacity(links.len());
+        for link in links {
+            let cable = link.cable();
+            let end = link.source_end();
+            ports.push(Port { number: self.cable(cable).ports[end], cable, end, peer: self.ends(cable)[1 - end] });
         }
         ports.sort_unstable_by_key(|port| (port.number, port.cable));
         ports
@@ -211,6 +217,7 @@ impl Cluster {
     }
 
     /// Whether compute traffic can cross this cable.
+    #[inline]
     pub fn carries(&self, id: CableId) -> bool {
         let cable = self.cable(id);
         let [a, b] = self.ends(id);

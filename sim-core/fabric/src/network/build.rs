@@ -7,6 +7,7 @@ use sim_base::ids::{DeviceId, LinkId};
 use sim_base::terms::cluster::{Health, Net, Role};
 use sim_base::units::Seconds;
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 /// The height of a device that reaches no node.
 const NO_HEIGHT: u32 = u32::MAX;
@@ -37,6 +38,7 @@ impl Network {
             dimensions: cluster.cable_ids().map(|cable| cluster.cable(cable).dimension).collect(),
             all_nodes: cluster.devices(Role::Compute).chain(cluster.devices(Role::Storage)).collect(),
             heads: link_heads(cluster),
+            twins: OnceLock::new(),
         };
         for id in cluster.device_ids() {
             network.add_device(cluster, id);

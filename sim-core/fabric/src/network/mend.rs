@@ -43,6 +43,7 @@ impl Network {
         self.region = self.find_regions();
         self.height = self.find_heights();
         self.grid = Grid::of(cluster, self);
+        self.twins.take();
     }
 
     /// A device without trunks counts as a region of its own.

@@ -7,14 +7,20 @@ mod grid;
 mod lists;
 mod mend;
 mod node_groups;
+mod twins;
 
 pub use grid::Grid;
 pub(crate) use grid::{Axis, Direction};
 pub use lists::Lists;
+pub use twins::{BundleId, ClassId, Twins};
 
 use sim_base::ids::{DeviceId, LinkId};
 use sim_base::typed_id;
 use sim_base::units::Seconds;
+use std::sync::OnceLock;
+
+/// A network with fewer trunks is searched as quickly as its twins are found.
+const MIN_TRUNKS_TO_FOLD: usize = 10_000;
 
 typed_id! {
     /// A trunk's place among all trunks.
@@ -58,7 +64,7 @@ pub struct Network {
     pub capacities: Vec<f64>,
     /// By device: whether it passes on others' traffic.
     pub forwards: Vec<bool>,
-    /// By the device that they leave.
+    /// By the device that they leave, in the order of the devices that they lead to.
     pub trunks: Lists<Trunk>,
     /// By device, the live ones only.
     pub nics: Lists<Nic>,
@@ -82,6 +88,7 @@ pub struct Network {
     all_nodes: Vec<DeviceId>,
     /// By link: the device that it leads to.
     heads: Vec<DeviceId>,
+    twins: OnceLock<Option<Twins>>,
 }
 
 impl Network {
@@ -136,10 +143,28 @@ impl Network {
         &self.trunk_links[trunk.index()]
     }
 
-    /// The trunk that leads the other way, of one that leaves `device`. A device's trunks are in the order of its peers.
+    /// The trunk that leads the other way, of one that leaves `device`.
     pub(crate) fn reversed(&self, device: DeviceId, trunk: &Trunk) -> TrunkId {
-        let of_peer = &self.trunks[trunk.to];
-        of_peer[of_peer.partition_point(|back| back.to < device)].id
+        self.trunk_between(trunk.to, device)
+    }
+
+    /// There must be one.
+    pub(crate) fn trunk_between(&self, from: DeviceId, to: DeviceId) -> TrunkId {
+        let trunks = &self.trunks[from];
+        trunks[trunks.partition_point(|trunk| trunk.to < to)].id
+    }
+
+    /// None where folding them would save little. They are found when first asked for.
+    pub(crate) fn twins(&self) -> Option<&Twins> {
+        let find = || {
+            if self.trunks.total() < MIN_TRUNKS_TO_FOLD {
+                return None;
+            }
+            let twins = Twins::of(self);
+            let saves_a_quarter = 4 * twins.bundle_count() <= 3 * self.trunks.total();
+            if saves_a_quarter { Some(twins) } else { None }
+        };
+        self.twins.get_or_init(find).as_ref()
     }
 
     /// The axis that a trunk runs along.

@@ -6,6 +6,7 @@ use super::ranking::Ranking;
 use super::roots;
 use super::shortest::ShortestPaths;
 use super::single_path::{RuleSetup, SinglePathRule};
+use super::twin_paths::TwinPaths;
 use crate::cluster::Cluster;
 use crate::network::Network;
 use crate::structure::{NO_TIER, tree_tiers};
@@ -112,6 +113,14 @@ impl RoutingConfig {
             Some(ranking) => ShortestPaths::up_then_down(network, ranking),
             None => ShortestPaths::new(network),
         }
+    }
+
+    /// The same on the folded network, unless it does not fold, or the rule has paths of its own.
+    pub(super) fn twin_paths<'a>(&self, network: &'a Network) -> Option<TwinPaths<'a>> {
+        if self.tiers.is_some() || self.given_tables.is_some() {
+            return None;
+        }
+        Some(TwinPaths::new(network, network.twins()?))
     }
 
     pub(super) fn prepared_rule(&self, setup: RuleSetup, network: &Network) -> &dyn SinglePathRule {

@@ -53,6 +53,15 @@ impl Router<'_> {
         self.check_searches(&connections, next_hops, network.has_delays())?;
 
         let mut lengths = vec![PathLength::default(); pairs.len()];
+        if !network.has_delays()
+            && let Some(twin_paths) = &mut self.twin_paths
+        {
+            for Probe { connection, pair_index, .. } in &probes {
+                let host_links = connection.up.into_iter().chain(connection.down).count();
+                lengths[*pair_index].hops = twin_paths.distance(connection.from, connection.to) as usize + host_links;
+            }
+            return Ok(lengths);
+        }
         let mut onward_delays = vec![Seconds::ZERO; if network.has_delays() { network.device_count() } else { 0 }];
         for group in probes.chunk_by(|a, b| a.connection.to == b.connection.to) {
             let sources = group.iter().map(|probe| probe.connection.from);
@@ -85,11 +94,15 @@ impl Router<'_> {
     /// Each pair's first connection, and its others too where cables may make them slower.
     fn probes(&self, pairs: &[[DeviceId; 2]]) -> Result<Vec<Probe>> {
         let network = self.network;
-        let max_nic_pairs = if network.has_delays() { usize::MAX } else { 1 };
         let mut probes = Vec::with_capacity(pairs.len());
+        let mut nic_pairs = Vec::new();
         for (pair_index, &[from, to]) in pairs.iter().enumerate() {
-            let nic_pairs = nic_pairs::between(network, from, to, Rails::Kept)?;
-            for (place, nic_pair) in nic_pairs.iter().take(max_nic_pairs).enumerate() {
+            if network.has_delays() {
+                nic_pairs = nic_pairs::between(network, from, to, Rails::Kept)?;
+            } else {
+                nic_pairs.extend(nic_pairs::first_between(network, from, to)?);
+            }
+            for (place, nic_pair) in nic_pairs.drain(..).enumerate() {
                 let connection = nic_pair.connection(network, PairTraffic { from, to, weight: 1.0 });
                 self.check(&[connection])?;
                 probes.push(Probe { connection, pair_index, joins_first_nics: place == 0 });

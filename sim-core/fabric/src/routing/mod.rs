@@ -3,7 +3,7 @@
 //! Traffic between two nodes is shared out over pairs of NICs (`nic_pairs`), each of which makes a
 //! `Connection`. The `Router` carries connections over the `shortest` paths, in the way that `forwarding`
 //! states for the rule: each flow on a `single_path`, or sprayed over all, and perhaps by a `detour`. Under a rule with
-//! `roots`, the shortest paths are those that its `ranking` allows.
+//! `roots`, the shortest paths are those that its `ranking` allows. A large tree is searched by `twin_paths`.
 //!
 //! Every rule works on the live graph, so all of them route round failed parts; only `given_tables` do not. A pair
 //! with no route is an error that names it: traffic is never dropped. Nothing is stored per pair; paths are found per
@@ -32,6 +32,7 @@ mod router;
 mod shortest;
 mod single_path;
 mod stranded;
+mod twin_paths;
 mod twins;
 mod valleys;
 mod virtual_channels;
@@ -50,4 +51,6 @@ pub use path::Path;
 pub use reduction::TreeLoad;
 pub use router::Router;
 pub use twins::{Footprint, LeafTraffic, TwinRouter, Vicinity};
+pub use shortest::{NextHops, ShortestPaths};
+pub use twin_paths::TwinPaths;
 pub(crate) use virtual_channels::Heading;

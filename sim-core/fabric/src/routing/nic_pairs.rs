@@ -79,6 +79,15 @@ pub fn between(network: &Network, from: DeviceId, to: DeviceId, rails: Rails) ->
     }
 }
 
+/// The first pair of `between` with the rails kept, without its share. None for a node and itself.
+pub fn first_between(network: &Network, from: DeviceId, to: DeviceId) -> Result<Option<NicPair>> {
+    let sending = &network.nics[from];
+    if from != to && !sending.is_empty() && have_same_rails(network, sending, &network.nics[to]) {
+        return Ok(Some(NicPair { sending: 0, receiving: 0, share: 1.0 }));
+    }
+    Ok(between(network, from, to, Rails::Kept)?.first().copied())
+}
+
 /// The pairs that give each NIC of a side an equal share. There are none if the sides cannot reach each other.
 pub fn pair_evenly(network: &Network, sending: &[RailNic], receiving: &[RailNic]) -> Vec<NicPair> {
     let are_alike =

@@ -8,6 +8,7 @@ use super::forwarding::Forwarding;
 use super::nic_pairs::{self, Rails};
 use super::shortest::{MAX_TRACED_SOURCES, NextHops, ShortestPaths};
 use super::single_path::{Flow, RuleSetup};
+use super::twin_paths::TwinPaths;
 use crate::flow::{Demand, SparseSums, Tally};
 use crate::network::{Network, TrunkId};
 use sim_base::ids::LinkId;
@@ -22,6 +23,8 @@ pub struct Router<'a> {
     pub(super) queue_pairs: u32,
     pub(super) seed: u64,
     pub(super) paths: ShortestPaths<'a>,
+    /// The same paths, found more quickly. None unless the network folds, and the rule allows every shortest path.
+    pub(super) twin_paths: Option<TwinPaths<'a>>,
 
     // The rest is what has been routed since the last demand was taken.
     /// On the links out of the senders.
@@ -60,6 +63,7 @@ impl<'a> Router<'a> {
             queue_pairs: if properties.is_hashed { config.queue_pairs } else { 1 },
             seed,
             paths: config.paths(network),
+            twin_paths: config.twin_paths(network),
             host_uplinks: Vec::new(),
             host_downlinks: Vec::new(),
             link_loads: Tally::new(network.capacities.len()),
@@ -203,7 +207,13 @@ impl<'a> Router<'a> {
         if self.network.grid.is_some() && matches!(forwarding, Forwarding::Spray(NextHops::All)) {
             crossing = self.spray_on_grid(&crossing);
         }
+        let is_plain_spray = matches!(forwarding, Forwarding::Spray(NextHops::All)) && self.detours == Detours::Never;
         for group in crossing.chunk_by(|a, b| a.to == b.to) {
+            if is_plain_spray && let Some(twin_paths) = &mut self.twin_paths {
+                let sources = group.iter().map(|connection| (connection.from, connection.weight));
+                twin_paths.spread(sources, group[0].to, |trunk, weight| self.trunk_loads.add(trunk, weight));
+                continue;
+            }
             let sources = group.iter().map(|connection| connection.from);
             self.paths.search_from(group[0].to, sources, forwarding.next_hops());
             match forwarding {
@@ -273,8 +283,15 @@ impl<'a> Router<'a> {
         self.host_uplinks.clear();
         self.host_downlinks.clear();
         self.link_loads.take_sums();
+        self.add_middle_hops();
         self.trunk_loads.take_sums();
         self.detour_traffic = DetourTraffic::default();
+    }
+
+    fn add_middle_hops(&mut self) {
+        if let Some(twin_paths) = &mut self.twin_paths {
+            twin_paths.take_middle_hops(|trunk, weight| self.trunk_loads.add(trunk, weight));
+        }
     }
 
     /// With no `detour_share`, it finds the best.
@@ -286,6 +303,7 @@ impl<'a> Router<'a> {
 
     /// The load between forwarding devices if all the traffic took shortest paths.
     pub(super) fn take_direct_loads(&mut self) -> Demand {
+        self.add_middle_hops();
         for (trunk, trunk_weight) in self.trunk_loads.take_sums() {
             for (link, weight) in self.network.split_over_links(trunk, trunk_weight) {
                 self.link_loads.add(link, weight);

@@ -132,8 +132,8 @@ impl Results {
     pub fn compute_figures(self, on_analyzed: impl FnOnce() + 'static) {
         self.of_open.traffic.update(Answer::invalidate);
         let client = self.open_client(self.workers().figures);
-        client.time_collective();
         client.ask(Request::Headline, self.of_open.headline, expecting!(Reply::Headline));
+        client.time_collective();
         client.analyze(on_analyzed);
     }
 

@@ -26,7 +26,7 @@ pub fn analyze(model: &Model) -> Analysis {
     Outline::new(model).complete(model)
 }
 
-/// A report without the effective bisection, which takes as long as the rest and which no headline waits for.
+/// A report with only what the headline waits for.
 pub struct Outline {
     report: Report,
     /// The cut behind the headline's bisection, for drawing.
@@ -35,10 +35,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn new(model: &Model) -> Self {
-        let cluster = &model.cluster;
         let scenario = model.scenario();
-        let tiers = tree_tiers(cluster);
-        let tiers = tiers.as_deref();
         let of_nodes = bisection::of_nodes(model);
         let of_domains = bisection::of_domains(model);
         let report = Report {
@@ -46,10 +43,10 @@ impl Outline {
             fabric: counts_and_distances(model),
             bisection: cuts::bisection_report(model, of_nodes.as_ref(), of_domains.as_ref()),
             effective_bisection: None,
-            tiers: tier_reports(cluster, tiers),
-            weakest_cut: cuts::weakest_cables(model),
-            checkup: findings::describe_all(cluster, &checkup::run(model, tiers)),
-            parts: parts::list(cluster, tiers),
+            tiers: Vec::new(),
+            weakest_cut: None,
+            checkup: Vec::new(),
+            parts: Vec::new(),
             assumptions: scenario.assumptions.clone(),
             notices: scenario.notices.clone(),
             model_revision: MODEL_REVISION,
@@ -70,7 +67,17 @@ impl Outline {
 
     /// Adds what the outline left out.
     pub fn complete(self, model: &Model) -> Analysis {
-        let report = Report { effective_bisection: effective_bisection(model), ..self.report };
+        let cluster = &model.cluster;
+        let tiers = tree_tiers(cluster);
+        let tiers = tiers.as_deref();
+        let report = Report {
+            effective_bisection: effective_bisection(model),
+            tiers: tier_reports(cluster, tiers),
+            weakest_cut: cuts::weakest_cables(model),
+            checkup: findings::describe_all(cluster, &checkup::run(model, tiers)),
+            parts: parts::list(cluster, tiers),
+            ..self.report
+        };
         let cut = self.cut.map(|cut| DrawnCut { halves: cut.halves(model), cables: cut.cables });
         Analysis { figures: report.figures(), report, cut }
     }

@@ -17,23 +17,24 @@ use sim_formats::export::{PLAN_FABRIC_KEYS, PLAN_TABLES};
 const MAX_CABLES_TO_REOPEN: usize = 50_000;
 
 /// The tables of a scenario that no other format holds.
-const LOST_TABLES: [&str; 9] =
-    ["gpus", "traffic", "collectives", "workload", "training", "inference", "costs", "advisor", "lesson"];
+const LOST_TABLES: [&str; 13] = [
+    "gpus",
+    "switches",
+    "media",
+    "racks",
+    "traffic",
+    "packets",
+    "collectives",
+    "workload",
+    "training",
+    "inference",
+    "costs",
+    "advisor",
+    "lesson",
+];
 
 /// The keys of a node that no other format holds.
 const LOST_NODE_KEYS: [&str; 4] = ["pcie_tree", "pcie_switches", "sockets", "socket_rate"];
-
-/// The keys of `[fabric]` that neither parts nor cables show.
-const LOST_FABRIC_KEYS: [&str; 8] = [
-    "routing",
-    "queue_pairs",
-    "in_network_reduction",
-    "ecn",
-    "nic_latency",
-    "switch_latency",
-    "efficiency",
-    "breakout",
-];
 
 /// As `of_saved`, for a caller who has not written the file.
 pub fn of_format(model: &Model, format: Format) -> Result<Option<String>> {
@@ -88,7 +89,7 @@ fn lost_settings(model: &Model) -> Vec<String> {
     if !tree["seed"].is_null() {
         lost.push("seed".to_owned());
     }
-    for key in LOST_FABRIC_KEYS {
+    for key in PLAN_FABRIC_KEYS {
         if !tree["fabric"][key].is_null() {
             lost.push(format!("fabric.{key}"));
         }

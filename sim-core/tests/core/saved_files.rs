@@ -61,6 +61,15 @@ fn saving_names_the_lost_settings_and_both_times() {
 }
 
 #[test]
+fn a_list_of_cables_says_that_it_loses_the_floor_and_the_parts_of_ones_own() {
+    let own_parts = "[switches.mine]; like = 'qm9700'; [media.ours]; like = 'multimode'";
+    let original = fabric("clos", &format!("nodes = 8; switch = 'mine'; [racks]; {own_parts}"));
+    for format in CABLE_FORMATS {
+        assert_says(&losses_of(&original, format).unwrap(), "[switches], [media], [racks]");
+    }
+}
+
+#[test]
 fn a_name_that_starts_with_a_hash_is_no_comment() {
     let original = model(
         "[parts]\nnodes = [{ name = '#1' }, { name = 'b' }]\nswitches = [{ name = 's' }]\n\

@@ -79,13 +79,14 @@ pub fn cable_labels(cluster: &Cluster) -> Vec<String> {
         let count = &mut counts[cable.network as usize];
         *count += 1;
         let mut label = format!("{}-{count:05}", cable.network.name()[..1].to_uppercase());
-        match cable.label.as_deref().filter(|own| !own.trim().is_empty()) {
-            Some(own) if taken.insert(own) => {
+        if let Some(own) = cable.label.as_deref()
+            && !own.trim().is_empty()
+        {
+            if taken.insert(own) {
                 labels.push(own.to_owned());
                 continue;
             }
-            Some(shared) => label = format!("{shared} {label}"),
-            None => {}
+            label = format!("{own} {label}");
         }
         while given.contains(label.as_str()) {
             label.push('a');

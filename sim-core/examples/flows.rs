@@ -3,11 +3,14 @@
 //! ```text
 //! link NAME BYTES_PER_SECOND
 //! flow BYTES LINK_NAME...
+//! start SECONDS
 //! ```
+//!
+//! A flow starts at the time of the last `start` above it, or at zero if there is none.
 
 use sim_base::ids::LinkId;
 use sim_base::units::{Seconds, Volume};
-use sim_fabric::flow::{PlayError, Tally, Transfer, finish_times};
+use sim_fabric::flow::{PlayError, Tally, Task, Transfer, play};
 use std::collections::HashMap;
 use std::process::ExitCode;
 
@@ -18,6 +21,7 @@ const BAD_INPUT: u8 = 2;
 struct Flow {
     links: Vec<LinkId>,
     size: Volume,
+    start: Seconds,
 }
 
 #[derive(Default)]
@@ -26,6 +30,8 @@ struct Problem<'a> {
     /// By link, in bytes a second.
     capacities: Vec<f64>,
     flows: Vec<Flow>,
+    /// That of the flows that are read next.
+    start: Seconds,
 }
 
 impl<'a> Problem<'a> {
@@ -52,9 +58,10 @@ impl<'a> Problem<'a> {
                     let link = self.links_by_name.get(name).ok_or_else(|| format!("unknown link `{name}`"))?;
                     links.push(*link);
                 }
-                self.flows.push(Flow { links, size: Volume(read_amount(bytes)?) });
+                self.flows.push(Flow { links, size: Volume(read_amount(bytes)?), start: self.start });
             }
-            _ => return Err("expected `link NAME RATE` or `flow BYTES LINK...`".to_owned()),
+            ["start", seconds] => self.start = Seconds(read_amount(seconds)?),
+            _ => return Err("expected `link NAME RATE`, `flow BYTES LINK...` or `start SECONDS`".to_owned()),
         }
         Ok(())
     }
@@ -69,14 +76,22 @@ impl<'a> Problem<'a> {
             }
             demands.push(tally.take());
         }
-        let mut transfers = Vec::with_capacity(demands.len());
+        let mut tasks = Vec::with_capacity(demands.len());
         for (demand, flow) in demands.iter().zip(&self.flows) {
-            transfers.push(Transfer { demand, size: flow.size });
+            // A flow over a dead link never ends, and holds no other back.
+            let is_stopped = flow.size > Volume::ZERO && demand.alone(&self.capacities).rate == 0.0;
+            let transfer = if is_stopped { None } else { Some(Transfer { demand, size: flow.size }) };
+            tasks.push(Task { delay: flow.start, transfer, ..Task::default() });
         }
-        finish_times(&self.capacities, &transfers).map_err(|error| match error {
+        let played = play(&self.capacities, &tasks, &[]).map_err(|error| match error {
             PlayError::NeverEnds(flow) => format!("flow {} takes longer than a number can tell", flow.index() + 1),
             other => format!("the flows cannot be played: {other:?}"),
-        })
+        })?;
+        let mut times = Vec::with_capacity(tasks.len());
+        for (task, span) in tasks.iter().zip(played.spans) {
+            times.push(if task.transfer.is_some() { span.end } else { Seconds::FOREVER });
+        }
+        Ok(times)
     }
 }
 

@@ -53,7 +53,12 @@ impl Difference {
         let change = if values[0] == values[1] { String::new() } else { change_in_words(before, after) };
         let certainty_of = |side: Option<&Figure>| side.unwrap_or(figure).certainty;
         let certainty = certainty_of(before).max(certainty_of(after));
-        Self { label: figure.label.clone(), values, change, certainty }
+        let mut label = figure.label.clone();
+        // A tier's label counts its switches, which may differ between the two.
+        if let Some(tier) = figure.key.strip_prefix("oversubscription-") {
+            label = format!("Oversubscription, tier {tier}");
+        }
+        Self { label, values, change, certainty }
     }
 }
 

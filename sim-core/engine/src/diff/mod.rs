@@ -240,7 +240,7 @@ impl Compared<'_> {
             notes.push(format!("At this size only {tried} changes are tried alone, so {untried} more have no cost."));
         }
         if self.costs.iter().flatten().count() > 1 {
-            notes.push("Costs do not add up, because only the weakest place sets each figure.".to_owned());
+            notes.push("Costs need not add up, because only the weakest place sets each figure.".to_owned());
         }
         notes
     }

@@ -109,7 +109,7 @@ pub fn figures(job: &Reliability) -> Vec<Figure> {
             format!("Daly's formula, with {} to restart and read.", job.restart_time),
         ),
         estimate("spares", "Spare nodes", spares as f64, grouped(spares)).explained(
-            "Enough that one is at hand 99% of the time.",
+            "Enough to stand in for all the nodes in repair, 99% of the time.",
             format!("With {} to repair a node.", job.repair_time),
         ),
     ]

@@ -104,10 +104,6 @@ fn with_ranges(figures: &[Figure]) -> Vec<Figure> {
         if let Some(range) = &figure.range {
             figure.value += &format!(" ({range})");
         }
-        // A tier's label counts its switches, which may differ between the two.
-        if let Some(tier) = figure.key.strip_prefix("oversubscription-") {
-            figure.label = format!("Oversubscription, tier {tier}");
-        }
     }
     figures
 }

@@ -93,7 +93,7 @@ impl LinksReport {
 
 impl KindOfLink {
     #[doc(hidden)]
-    pub const COLUMNS: [&str; 4] = ["Kind of link", "Directions in use", "Carry in all", "The busiest is busy"];
+    pub const COLUMNS: [&str; 4] = ["Kind of link", "Directions in use", "Total carried", "Highest utilisation"];
 
     #[doc(hidden)]
     pub fn cells(&self) -> [String; 4] {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Finds or installs the tools, and moves to the project's root. The other scripts source it.
-# What is already installed wins, then conda-forge, then rustup. Tools go to the user's cache
+# What is already installed wins, then conda-forge, then the makers' own builds, and last the source. Tools go to the user's cache
 # folder, so a second clone reuses them.
 
 set -euo pipefail
@@ -10,6 +10,7 @@ tools="${XDG_CACHE_HOME:-$HOME/.cache}/fabricscope"
 rust_version=1.96.0
 trunk_version=0.21.14
 wasm=wasm32-unknown-unknown
+light_optimisation=(--config profile.release.opt-level=0 --config profile.release.package.walrus.opt-level=1)
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf '==> %s\n' "$*" >&2; }
@@ -39,12 +40,37 @@ from_apt() {
   { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@"; } >/dev/null
 }
 
-# from_cargo CRATE VERSION PROGRAM
+# platform LIBC: this machine, as the names of prebuilt archives give it.
+platform() {
+  case "$(uname -s)" in
+    Darwin) echo "$(uname -m | sed s/arm64/aarch64/)-apple-darwin" ;;
+    *) echo "$(uname -m)-unknown-linux-$1" ;;
+  esac
+}
+
+# from_release FOLDER PROGRAM ARCHIVE: takes the makers' own build from GitHub, or from the mirror in $RELEASES_URL.
+# It fails where that cannot be reached, or does not run here.
+from_release() {
+  local folder="$tools/$1" program
+  if [ ! -x "$folder/bin/$2" ]; then
+    rm -rf "$folder"
+    mkdir -p "$folder/unpacked"
+    curl --fail --silent --location --connect-timeout 5 "${RELEASES_URL:-https://github.com}/$3.tar.gz" |
+      tar -xz -C "$folder/unpacked" 2>/dev/null || return 1
+    program=$(find "$folder/unpacked" -type f -name "$2")
+    "$program" --version >/dev/null 2>&1 || return 1
+    say "Installed a prebuilt $2 into $folder"
+    mv "$(dirname "$program")" "$folder/bin"
+  fi
+  PATH="$folder/bin:$PATH"
+}
+
+# from_cargo CRATE VERSION PROGRAM: with little optimisation, since these tools run for seconds and compile for minutes.
 from_cargo() {
   local folder="$tools/$1-$2"
   if [ ! -x "$folder/bin/$3" ]; then
-    say "Installing $1 $2 into $folder, which takes some minutes"
-    cargo install "$1" --version "$2" --root "$folder" >&2
+    say "No prebuilt $3 could be had, so $1 $2 is compiled into $folder"
+    cargo install "$1" --version "$2" --root "$folder" --quiet "${light_optimisation[@]}" >&2
   fi
   PATH="$folder/bin:$PATH"
 }
@@ -63,26 +89,38 @@ from_pip() {
 
 has_wasm_target() { has rustc && [ -d "$(rustc --print target-libdir --target "$wasm" 2>/dev/null)" ]; }
 
-need_build_tools() {
+need_rust() {
   if ! has_wasm_target && ! from_conda "rust-$rust_version" "rust=$rust_version" "rust-std-$wasm=$rust_version"; then
     has rustup || fail "Rust is missing: install it from https://rustup.rs and run this again."
     say "Adding the $wasm target with rustup"
     rustup target add "$wasm"
   fi
-  if ! has trunk; then
-    from_conda "trunk-$trunk_version" "trunk=$trunk_version" binaryen || from_cargo trunk "$trunk_version" trunk
-  fi
-  has wasm-opt || from_conda binaryen binaryen || true
-  # The program and the crate must be of one version.
-  local bindgen
-  bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
-  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $bindgen" ] || ! has wasm-bindgen-test-runner; then
-    from_cargo wasm-bindgen-cli "$bindgen" wasm-bindgen
-  fi
-  # Trunk fetches wasm-opt itself where there is none, and otherwise has no need of the network.
-  if has wasm-opt; then export TRUNK_OFFLINE=true; else say "Trunk will download wasm-opt if it has not yet"; fi
-  export TRUNK_SKIP_VERSION_CHECK=true
   cargo fetch --locked --quiet
+}
+
+need_trunk() {
+  has trunk || from_conda "trunk-$trunk_version" "trunk=$trunk_version" binaryen ||
+    from_release "trunk-$trunk_version" trunk "trunk-rs/trunk/releases/download/v$trunk_version/trunk-$(platform gnu)" ||
+    from_cargo trunk "$trunk_version" trunk
+  has wasm-opt || from_conda binaryen binaryen || true
+  # Trunk fetches wasm-opt itself where there is none, and otherwise has no need of the network.
+  if has wasm-opt; then export TRUNK_OFFLINE=true; else say "Trunk will download wasm-opt when it needs it"; fi
+  export TRUNK_SKIP_VERSION_CHECK=true
+}
+
+# The program and the crate must be of one version.
+need_bindgen() {
+  local version archive
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"/\1/p;}' Cargo.lock)
+  if [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && has wasm-bindgen-test-runner; then return; fi
+  archive="wasm-bindgen/wasm-bindgen/releases/download/$version/wasm-bindgen-$version-$(platform musl)"
+  from_release "wasm-bindgen-cli-$version" wasm-bindgen "$archive" || from_cargo wasm-bindgen-cli "$version" wasm-bindgen
+}
+
+need_build_tools() {
+  need_rust
+  need_trunk
+  need_bindgen
 }
 
 find_chromium() { command -v chromium || command -v chromium-browser || command -v google-chrome; }

@@ -535,6 +535,8 @@ export interface SweepReport extends Revised {
 export function sweep(input: Input, options: Options & { key: string; values: (string | number | boolean)[]; figure: string }): Promise<SweepReport>;
 
 export interface Advice extends Revised {
+  /** The less promising designs, which are not tried on a large cluster. */
+  untried: number;
   points: {
     design: string;
     hardware_dollars: number;
@@ -562,7 +564,7 @@ export function exportLosses(input: Input, format: Format, options?: Options): P
 
 export interface RenderOptions extends Options {
   /** By default, the wiring. */
-  view?: "routes" | "traffic" | "bisection" | "collectives" | "jobs";
+  view?: "routes" | "traffic" | "packets" | "bisection" | "collectives" | "jobs";
   floor?: boolean;
   /** The block diagram: one unit in full, and how many like it there are. */
   blocks?: boolean;

@@ -6,13 +6,13 @@ use leptos::prelude::*;
 use sim_view::messages::Reply;
 use sim_view::messages::Request;
 use sim_view::messages::Slice;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 enum StudyEvent {
     Started,
-    /// One reply per worker, in the order of their slices.
-    Finished(Vec<Reply>),
+    /// The reply about one slice.
+    Replied(Slice, Reply),
 }
 
 impl App {
@@ -24,7 +24,7 @@ impl App {
         let answer = RwSignal::new(Answer::default());
         let on_event = move |event| match event {
             StudyEvent::Started => answer.update(Answer::invalidate),
-            StudyEvent::Finished(mut replies) => answer.set(Answer::from_reply(replies.remove(0), reader)),
+            StudyEvent::Replied(_, reply) => answer.set(Answer::from_reply(reply, reader)),
         };
         self.run_study(1, Box::new(move |_| request()), Rc::new(on_event));
         answer
@@ -37,16 +37,51 @@ impl App {
         reader: ReplyReader<Vec<T>>,
     ) -> RwSignal<Answer<Vec<T>>> {
         let answer = RwSignal::new(Answer::default());
+        let replies = Replies::default();
         let on_event = move |event| match event {
-            StudyEvent::Started => answer.update(Answer::invalidate),
-            StudyEvent::Finished(replies) => answer.set(Answer::of(interleave(replies, reader))),
+            StudyEvent::Started => {
+                replies.forget();
+                answer.update(Answer::invalidate);
+            }
+            StudyEvent::Replied(slice, reply) => {
+                if let Some(all_replies) = replies.add(slice, reply) {
+                    answer.set(Answer::of(interleave(all_replies, reader)));
+                }
+            }
         };
-        self.run_study(usize::MAX, Box::new(request), Rc::new(on_event));
+        self.run_study(self.results.workers().studies.len(), Box::new(request), Rc::new(on_event));
         answer
     }
 
-    /// Asks again whenever the scenario changes, or a signal that `request` reads.
-    fn run_study(self, max_workers: usize, request: Box<dyn Fn(Slice) -> Request>, on_event: Rc<dyn Fn(StudyEvent)>) {
+    /// For a long list of tasks, cut into so many parts. The answer grows by each part as it comes, and is current
+    /// once it has all, in the order of their slices.
+    pub fn study_in_parts<T: Clone + Send + Sync + 'static>(
+        self,
+        part_count: usize,
+        request: impl Fn(Slice) -> Request + 'static,
+        reader: ReplyReader<T>,
+    ) -> RwSignal<Answer<Vec<T>>> {
+        let answer = RwSignal::new(Answer::default());
+        let parts = RefCell::new(Vec::new());
+        let on_event = move |event| match event {
+            StudyEvent::Started => {
+                parts.replace(vec![None; part_count]);
+                answer.update(Answer::invalidate);
+            }
+            StudyEvent::Replied(slice, reply) => {
+                parts.borrow_mut()[slice.index] = Some(read_reply(reply, reader));
+                let so_far: Vec<_> = parts.borrow().iter().flatten().cloned().collect();
+                self.results.progress.set(so_far.len() as f64 / part_count as f64);
+                let is_current = so_far.len() == part_count;
+                answer.set(Answer { is_current, ..Answer::of(so_far.into_iter().collect()) });
+            }
+        };
+        self.run_study(part_count, Box::new(request), Rc::new(on_event));
+        answer
+    }
+
+    /// Asks again whenever the scenario changes, or a signal that `request` reads. The workers take the slices in turn.
+    fn run_study(self, count: usize, request: Box<dyn Fn(Slice) -> Request>, on_event: Rc<dyn Fn(StudyEvent)>) {
         let results = self.results;
         results.is_studying.set(true);
         Effect::new(move || {
@@ -61,14 +96,15 @@ impl App {
                 return;
             }
 
-            let count = workers.studies.len().min(max_workers);
-            let replies = Rc::new(Replies::expecting(count));
-            for index in 0..count {
-                let replies = replies.clone();
+            let unanswered = Rc::new(Cell::new(count));
+            for (index, worker) in (0..count).zip(workers.studies.iter().cycle()) {
+                let slice = Slice { index, count };
+                let unanswered = unanswered.clone();
                 let on_event = on_event.clone();
-                workers.studies[index].ask(&text, request(Slice { index, count }), move |reply| {
-                    if let Some(all_replies) = replies.add(index, reply) {
-                        on_event(StudyEvent::Finished(all_replies));
+                worker.ask(&text, request(slice), move |reply| {
+                    on_event(StudyEvent::Replied(slice, reply));
+                    unanswered.set(unanswered.get() - 1);
+                    if unanswered.get() == 0 {
                         results.is_studying.set(false);
                     }
                 });
@@ -82,18 +118,20 @@ impl App {
     }
 }
 
-/// Gathers one reply from each worker.
+/// Gathers the replies about all slices.
+#[derive(Default)]
 struct Replies(RefCell<Vec<Option<Reply>>>);
 
 impl Replies {
-    fn expecting(count: usize) -> Self {
-        Self(RefCell::new((0..count).map(|_| None).collect()))
+    fn forget(&self) {
+        self.0.take();
     }
 
     /// Returns all the replies once the last has come.
-    fn add(&self, index: usize, reply: Reply) -> Option<Vec<Reply>> {
+    fn add(&self, slice: Slice, reply: Reply) -> Option<Vec<Reply>> {
         let mut replies = self.0.borrow_mut();
-        replies[index] = Some(reply);
+        replies.resize_with(slice.count, || None);
+        replies[slice.index] = Some(reply);
         if replies.iter().any(Option::is_none) {
             return None;
         }

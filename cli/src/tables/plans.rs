@@ -49,6 +49,6 @@ pub fn advice(advice: &Advice) -> String {
             rows.push(point.cells().to_vec());
         }
     }
-    let sentence = advisor::sentence(&advice.points);
+    let sentence = advisor::sentence(&advice.points, advice.untried);
     format!("{sentence}\n\n{}", wide(rows))
 }

@@ -4,7 +4,7 @@ use crate::arrival::{self, Arrival};
 use crate::executor::Sliced;
 use crate::fabric_report::{self, Outline};
 use crate::jobs::{self, Player};
-use crate::plans::PlayedStep;
+use crate::plans::{PlayedStep, advisor};
 use crate::review::{self, Review};
 use crate::{bom, comparison, diff, inside, joining, packets, reading};
 use crate::{collectives, edit, files, inspect, layout, lesson, losses, plans, route, shown, traffic, validation};
@@ -37,6 +37,7 @@ struct OpenScenario {
     player: Option<Player>,
     packets: Option<packets::Player>,
     step: Option<PlayedStep>,
+    advisor: Option<advisor::Search>,
 }
 
 impl Session {
@@ -174,7 +175,7 @@ impl Session {
                 let first = validation::open(&text)?;
                 Reply::Changes(Box::new(diff::compare(&first, self.model()?, &executor(Slice::WHOLE)).changes()))
             }
-            Request::Advise(slice) => Reply::Advised(plans::try_designs(self.model()?, &executor(slice))?),
+            Request::Advise(slice) => Reply::Advised(self.advisor()?.run(&Sliced { slice, progress: |_| {} })),
             Request::PartsCsv => Reply::Text(bom::parts_csv(self.model()?)),
             Request::Review { pinned, is_of_pinned, address } => {
                 let pinned = pinned.as_deref().map(validation::open).transpose()?;
@@ -303,11 +304,20 @@ impl Session {
         };
         Ok(ask(step, &open.model))
     }
+
+    /// The page asks for a few designs at a time, so that the first show early.
+    fn advisor(&mut self) -> Result<&advisor::Search> {
+        let open = self.scenario()?;
+        match &mut open.advisor {
+            Some(search) => Ok(search),
+            empty => Ok(empty.insert(advisor::Search::new(&open.model)?)),
+        }
+    }
 }
 
 impl OpenScenario {
     fn new(model: Model) -> Self {
-        Self { model, picture: OnceCell::new(), outline: None, player: None, packets: None, step: None }
+        Self { model, picture: OnceCell::new(), outline: None, player: None, packets: None, step: None, advisor: None }
     }
 
     fn picture(&self) -> &Arc<Picture> {

@@ -2,15 +2,17 @@
 
 use crate::training::{assert_within, dgx};
 use crate::{assert_says, fabric, model};
+use sim_analysis::cost::{Item, Ownership, TreeSketch};
 use sim_analysis::model::Model;
 use sim_base::terms::advisor::Goal;
 use sim_base::terms::cluster::Role;
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_engine::collectives;
-use sim_engine::executor::InTurn;
-use sim_engine::plans;
+use sim_engine::executor::{InTurn, Sliced};
+use sim_engine::plans::{self, advisor};
 use sim_scenario::schema::Technology;
-use sim_view::advisor::{Point, rank, sentence};
+use sim_view::advisor::{Point, Tried, rank, sentence};
+use sim_view::messages::Slice;
 
 fn advised(asked: &Model) -> Vec<Point> {
     plans::advise(asked, &InTurn).unwrap().points
@@ -42,7 +44,7 @@ fn a_fabric_that_is_cheap_for_all_reduce_is_said_to_slow_all_to_all() {
     assert_within(1e-9, report.results[0].time_us / 1e6, all_to_all_s(thin));
 
     // Of these two, the thin one is the better buy for an all-reduce.
-    let advice = sentence(&rank([thin.clone(), full.clone()]));
+    let advice = sentence(&rank([thin.clone(), full.clone()]), 0);
     assert_says(&advice, "But on it an all-to-all of 1 GiB");
     assert_says(&advice, "times as long as on clos, qm9700, 1:1, 400 Gb/s");
 }
@@ -74,4 +76,39 @@ fn storage_nodes_on_a_network_of_their_own_stay() {
     let points = advised(&dgx(2, &format!("{pools}; {FOR_ALL_REDUCE}")));
     let cluster = model(&points[0].scenario).cluster;
     assert_eq!([Role::Storage, Role::Compute].map(|role| cluster.devices(role).count()), [3, 2]);
+}
+
+#[test]
+fn a_large_cluster_has_a_spread_of_promising_designs_tried_and_is_told_so() {
+    let asked = dgx(4, &format!("{FOR_ALL_REDUCE}; gpus = 20000"));
+    let search = advisor::Search::new(&asked).unwrap();
+    let first = |index| search.run(&Sliced { slice: Slice { index, count: 1000 }, progress: |_| {} });
+    let [cheapest, dearest, between] = [0, 1, 2].map(first);
+    let price = |tried: &Tried| tried.points[0].hardware_dollars;
+    assert!(price(&cheapest) < price(&between) && price(&between) < price(&dearest));
+    assert_says(&cheapest.points[0].design, "4:1, 200 Gb/s");
+    assert_says(&dearest.points[0].design, "1:1, 800 Gb/s");
+    assert_says(&sentence(&rank(cheapest.points), cheapest.untried), "only the most promising fabrics are tried");
+
+    let small = plans::advise(&dgx(4, FOR_ALL_REDUCE), &InTurn).unwrap();
+    assert_eq!(small.untried, 0);
+}
+
+#[test]
+fn the_rough_price_that_orders_designs_is_near_the_bill() {
+    for (switch, oversubscription) in [("qm9700", 1), ("qm9700", 4), ("sn5600", 1), ("sn5600", 2)] {
+        let keys = format!("nodes = 1024; switch = '{switch}'; oversubscription = {oversubscription}");
+        let built = fabric("rail-optimized", &format!("{keys}; [node]; model = 'dgx-h100'"));
+        let leaf = built.cluster.device(built.cluster.find("leaf1").unwrap());
+        let sketch = TreeSketch {
+            switch: leaf.hardware.as_ref().unwrap(),
+            link_rate: built.cluster.default_node_type().nic_rate,
+            host_ports: 8192,
+            planes: 1,
+            oversubscription: f64::from(oversubscription),
+        };
+        let bill = Ownership::of(&built).bill;
+        let beside_nodes = bill.lines.iter().filter(|line| !matches!(line.part, Item::Node { .. }));
+        assert_within(0.25, sketch.price(&built).0, beside_nodes.map(|line| line.price.0).sum());
+    }
 }

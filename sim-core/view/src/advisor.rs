@@ -38,6 +38,15 @@ pub struct Point {
     pub _non_exhaustive: (),
 }
 
+/// Some of the designs, not yet ranked.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Tried {
+    /// Those that could be built and run.
+    pub points: Vec<Point>,
+    /// The designs of the whole search that the cluster's size left no time for.
+    pub untried: usize,
+}
+
 /// How a design serves a workload that it was not chosen for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OtherWorkload {
@@ -178,7 +187,17 @@ fn caveat(chosen: &Point, points: &[Point]) -> String {
 }
 
 /// The advice in a few sentences, for points that have been ranked.
-pub fn sentence(points: &[Point]) -> String {
+pub fn sentence(points: &[Point], untried: usize) -> String {
+    let advice = advice_on(points);
+    if untried == 0 {
+        return advice;
+    }
+    format!(
+        "{advice} At this size only the most promising fabrics are tried, and one of {untried} others may be better."
+    )
+}
+
+fn advice_on(points: &[Point]) -> String {
     let Some(cheapest) = points.first() else {
         return "No fabric that was tried can run this workload.".to_owned();
     };
@@ -210,8 +229,10 @@ pub fn sentence(points: &[Point]) -> String {
 /// What `fabricscope advise --json` prints.
 #[derive(Debug, Clone, Serialize)]
 pub struct Advice {
-    /// Every design that could be built and run.
+    /// Every design that was tried, and could be built and run.
     pub points: Vec<Point>,
+    /// The less promising designs, which are not tried on a large cluster.
+    pub untried: usize,
     /// The revision of the models that gave these figures.
     pub model_revision: u32,
     #[doc(hidden)]

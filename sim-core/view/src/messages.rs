@@ -223,8 +223,7 @@ pub enum Reply {
     Overviews(Vec<Vec<Figure>>),
     Comparison(compare::ScenarioComparison),
     Changes(Box<Changes>),
-    /// None for a design that cannot be built or run.
-    Advised(Vec<Option<advisor::Point>>),
+    Advised(advisor::Tried),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

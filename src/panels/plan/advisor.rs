@@ -8,8 +8,11 @@ use crate::panels::widgets::{answered, cells, columns, sentence, stack, table};
 use crate::results::expecting;
 use leptos::prelude::*;
 use sim_base::sort;
-use sim_view::advisor::{self, Point};
+use sim_view::advisor::{self, Point, Tried};
 use sim_view::messages::{Reply, Request};
+
+/// The chart is drawn again as each of so many parts of the search comes in.
+const PARTS: usize = 16;
 
 /// Places in the theme's list of category colours.
 const BEST_COLOUR: usize = 4;
@@ -17,15 +20,16 @@ const OTHERS_COLOUR: usize = 5;
 const PAST_LIMIT_COLOUR: usize = 6;
 
 pub fn advisor(app: App) -> AnyView {
-    let tried = app.study_each(Request::Advise, expecting!(Reply::Advised));
+    let tried = app.study_in_parts(PARTS, Request::Advise, expecting!(Reply::Advised));
     answered(tried, move |tried| show_designs(app, &tried))
 }
 
-fn show_designs(app: App, tried: &[Option<Point>]) -> AnyView {
-    let points = advisor::rank(tried.iter().flatten().cloned());
+fn show_designs(app: App, parts: &[Tried]) -> AnyView {
+    let points = advisor::rank(parts.iter().flat_map(|part| part.points.clone()));
+    let untried = parts.first().map_or(0, |part| part.untried);
     let choices = points.iter().map(|point| choice(app, point)).collect();
     let chart = chart_of_choices(app, trade_off_chart(&points), choices);
-    stack([sentence(advisor::sentence(&points)), columns([chart, design_table(app, &points)])])
+    stack([sentence(advisor::sentence(&points, untried)), columns([chart, design_table(app, &points)])])
 }
 
 fn choice(app: App, point: &Point) -> Choice {

@@ -14,7 +14,7 @@ use sim_base::units::{Dollars, Watts};
 use sim_fabric::cluster::{Cluster, Port};
 use sim_scenario::catalog::Medium;
 use sim_scenario::schema::MediumKind;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 /// What a line counts. `rate` is that of each of the part's ports, and `medium` an index into the cluster's media.
@@ -91,9 +91,13 @@ impl Bill {
         let cluster = &model.cluster;
         let mut links = vec![None; cluster.cable_count()];
         let mut beyond_reach = Vec::new();
+        // Lengths are those in stock, so few pairs of a rate and a length occur.
+        let mut chosen = HashMap::new();
         for cable in cluster.cables() {
-            links[cable] = LinkMedium::of(model, prices, cable);
-            if links[cable].is_none_or(|link| link.reach < model.floor().length(cable)) {
+            let length = model.floor().length(cable);
+            let rate_and_length = [cluster.cable(cable).built_rate.0, length.0].map(f64::to_bits);
+            links[cable] = *chosen.entry(rate_and_length).or_insert_with(|| LinkMedium::of(model, prices, cable));
+            if links[cable].is_none_or(|link| link.reach < length) {
                 beyond_reach.push(cable);
             }
         }

@@ -28,8 +28,10 @@ pub struct LinkMedium {
 impl LinkMedium {
     /// Where no medium reaches, it is the one that comes nearest. None if no medium is sold for the cable's rate.
     pub fn of(model: &Model, prices: &Prices, cable: CableId) -> Option<Self> {
-        let rate = model.cluster.cable(cable).built_rate;
-        let length = model.floor().length(cable);
+        Self::cheapest(model, prices, model.cluster.cable(cable).built_rate, model.floor().length(cable))
+    }
+
+    pub(super) fn cheapest(model: &Model, prices: &Prices, rate: Bandwidth, length: Length) -> Option<Self> {
         let mut best: Option<Self> = None;
         for (index, medium) in model.cluster.media.iter().enumerate() {
             let Some(offer) = Self::offer(index, medium, rate, length, prices) else { continue };

@@ -5,10 +5,12 @@
 mod bill;
 mod media;
 mod prices;
+mod sketch;
 
 pub use bill::{Bill, Item, Line};
 pub use media::LinkMedium;
 pub use prices::{Prices, check, date_of_prices};
+pub use sketch::TreeSketch;
 
 use crate::model::Model;
 use sim_base::hostlist;

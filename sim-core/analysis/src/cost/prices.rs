@@ -6,7 +6,7 @@ use sim_base::error::Result;
 use sim_base::ids::DeviceId;
 use sim_base::units::Dollars;
 use sim_fabric::cluster::SwitchHardware;
-use sim_scenario::catalog::{GpuEntry, HostClass, built_in, within};
+use sim_scenario::catalog::{GpuEntry, HostClass, SwitchModel, built_in, within};
 use sim_scenario::schema::Scenario;
 use sim_scenario::schema::plan::{Cooling, Costs};
 use std::sync::LazyLock;
@@ -115,14 +115,21 @@ impl Prices {
     }
 
     pub(super) fn of_switch(&self, hardware: &SwitchHardware) -> Dollars {
+        if let Some(model) = &hardware.model {
+            return self.of_switch_model(model);
+        }
         let gbps = hardware.capacity.gbps();
         if let Some(per_gbps) = self.switch_port_per_gbps {
             return per_gbps * gbps;
         }
         let assumed = &ASSUMPTIONS.defaults;
-        match &hardware.model {
-            Some(model) => model.price,
-            None => (assumed.switch_port_per_gbps * gbps).max(assumed.smallest_switch),
+        (assumed.switch_port_per_gbps * gbps).max(assumed.smallest_switch)
+    }
+
+    pub(super) fn of_switch_model(&self, model: &SwitchModel) -> Dollars {
+        match self.switch_port_per_gbps {
+            Some(per_gbps) => per_gbps * model.capacity().gbps(),
+            None => model.price,
         }
     }
 

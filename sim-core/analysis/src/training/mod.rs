@@ -232,6 +232,16 @@ pub fn run(model: &Model, depth: Depth) -> Result<Run> {
     })
 }
 
+/// A good layout, found without routing: the one that the scenario names, or else the one with the best estimate.
+/// None if that does not fit.
+pub fn promising_layout(model: &Model) -> Result<Option<Layout>> {
+    let trainer = Trainer::new(Communicators::new(model)?, Vec::new())?;
+    let Some(named) = trainer.named_layout_on_sites()? else {
+        return Ok(Search::new(&trainer, trainer.undivided().global_batch).most_promising());
+    };
+    Ok(if trainer.fits(&named) { Some(named) } else { None })
+}
+
 /// None if the same batch would not run or fit there.
 fn baseline(model: &Model, layout: &Layout) -> Option<Baseline> {
     let (kind, without_distance) = crossing::baseline_model(model, layout.global_batch);

@@ -61,6 +61,11 @@ impl<'a> Search<'a> {
         Ok(best)
     }
 
+    /// The layout that fits and has the lowest estimate. Nothing is routed for it.
+    pub fn most_promising(&self) -> Option<Layout> {
+        Some(self.shortlist().first()?.layout)
+    }
+
     /// The layouts that fit and have the lowest estimates, with only the best of those that have the same groups.
     fn shortlist(&self) -> Vec<TimedLayout> {
         let trainer = self.trainer;

@@ -22,7 +22,7 @@ use crate::validation;
 use sim_analysis::model::Model;
 use sim_base::MODEL_REVISION;
 use sim_base::error::{Error, Result};
-use sim_view::advisor::{Advice, Point as DesignPoint, rank};
+use sim_view::advisor::{Advice, Tried, rank};
 use sim_view::figure::Figure;
 use sim_view::plans::{Plan, Topic, TrainingReport};
 use sim_view::sweep::{Point as SweepPoint, Sweep, SweepReport};
@@ -85,15 +85,7 @@ pub fn overviews(texts: Vec<String>, executor: &impl Executor) -> Vec<Vec<Figure
     })
 }
 
-/// Each of the advisor's designs, or None for one that cannot be built or run.
-pub fn try_designs(model: &Model, executor: &impl Executor) -> Result<Vec<Option<DesignPoint>>> {
-    let base = advisor::base_scenario(model)?;
-    let designs = advisor::designs(&base)?;
-    Ok(executor.map(designs, |design| advisor::try_design(&base, design)))
-}
-
 pub fn advise(model: &Model, executor: &impl Executor) -> Result<Advice> {
-    let tried = try_designs(model, executor)?;
-    let points = rank(tried.into_iter().flatten());
-    Ok(Advice { points, model_revision: MODEL_REVISION, _non_exhaustive: () })
+    let Tried { points, untried } = advisor::Search::new(model)?.run(executor);
+    Ok(Advice { points: rank(points), untried, model_revision: MODEL_REVISION, _non_exhaustive: () })
 }

@@ -1,10 +1,11 @@
 //! The fabrics that the advisor tries: each topology, of each real switch, at each rate that suits it.
 
 use crate::plans::wording::setting;
+use sim_analysis::cost::TreeSketch;
 use sim_analysis::model::Model;
 use sim_base::error::Result;
 use sim_base::terms::traffic::Routing;
-use sim_base::units::Bandwidth;
+use sim_base::units::{Bandwidth, Dollars};
 use sim_scenario::catalog::{SwitchModel, SwitchModels};
 use sim_scenario::schema::{Kind, Technology};
 use sim_view::edit::Edit;
@@ -57,7 +58,52 @@ pub struct Design {
     nic: Nic,
 }
 
+/// What a design gives its nodes, as far as that can be told without building it.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    nic_rate: Bandwidth,
+    /// What each NIC can send beyond its leaf when all do.
+    uplink_rate: Bandwidth,
+    /// Any NIC reaches any other.
+    joins_rails: bool,
+}
+
+impl Offer {
+    pub fn is_at_least(&self, other: &Self) -> bool {
+        let is_as_fast = self.nic_rate >= other.nic_rate && self.uplink_rate >= other.uplink_rate;
+        is_as_fast && (self.joins_rails || !other.joins_rails)
+    }
+}
+
 impl Design {
+    pub(super) fn offer(&self) -> Offer {
+        Offer {
+            nic_rate: self.nic.rate,
+            uplink_rate: self.nic.rate / f64::from(self.oversubscription),
+            joins_rails: self.topology.planes.is_none() && self.topology.kind != Kind::RailOnly,
+        }
+    }
+
+    /// Only a design of the scenario's own technology keeps its routing.
+    pub(super) fn is_hashed(&self, base: &Model) -> bool {
+        self.switch.suits(base.scenario().fabric.technology) && base.routing.rule.properties().is_hashed
+    }
+
+    /// That of its network at one site, for the nodes of `base`.
+    pub(super) fn rough_price(&self, base: &Model) -> Dollars {
+        let nics = base.cluster.default_node_type().nics;
+        let usual_planes = if self.topology.kind == Kind::RailOnly { nics } else { 1 };
+        let nodes = base.network.nodes.len() / base.cluster.site_count();
+        let sketch = TreeSketch {
+            switch: &self.switch,
+            link_rate: self.nic.port_rate(),
+            host_ports: nodes * (nics * self.nic.ports) as usize,
+            planes: self.topology.planes.unwrap_or(usual_planes),
+            oversubscription: f64::from(self.oversubscription),
+        };
+        sketch.price(base)
+    }
+
     pub(super) fn name(&self) -> String {
         let topology = match self.topology.planes {
             Some(planes) => format!("{planes} planes"),
@@ -135,11 +181,12 @@ fn topologies(count: u32, nic: Nic) -> Vec<Topology> {
     if nic.ports > 1 {
         return vec![Topology { kind: Kind::MultiPlane, planes: Some(nic.ports) }];
     }
-    let mut topologies = vec![Topology { kind: Kind::Clos, planes: None }];
+    let mut topologies = Vec::new();
     if count > 1 {
         topologies.push(Topology { kind: Kind::RailOptimized, planes: None });
         topologies.push(Topology { kind: Kind::RailOnly, planes: None });
     }
+    topologies.push(Topology { kind: Kind::Clos, planes: None });
     for planes in PLANE_COUNTS {
         if planes < count && count.is_multiple_of(planes) {
             topologies.push(Topology { kind: Kind::MultiPlane, planes: Some(planes) });

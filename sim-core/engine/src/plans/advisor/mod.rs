@@ -2,14 +2,16 @@
 //!
 //! Each point is a scenario's text, and its figures are computed from that text, so it opens the same.
 //! The nodes stay as they are. Each fabric gets its own best training layout, but on a large cluster that
-//! takes too long, and the best on non-blocking rails is kept.
+//! takes too long, and the best on non-blocking rails is kept. A large cluster also has only a `shortlist` tried.
 
 mod design;
+mod shortlist;
 
 pub use design::{Design, designs};
 
 use super::training::layout;
 use super::wording::setting;
+use crate::executor::Executor;
 use crate::{collectives, edit};
 use serde_json::json;
 use sim_analysis::cost::Ownership;
@@ -23,13 +25,15 @@ use sim_base::units::{Bytes, Dollars, Seconds};
 use sim_scenario::catalog::within;
 use sim_scenario::schema::plan::Advisor;
 use sim_scenario::schema::{Kind, NodeRole};
-use sim_view::advisor::{OtherWorkload, Point};
+use sim_view::advisor::{OtherWorkload, Point, Tried};
 use sim_view::edit::Edit;
 
 const MIN_GPUS: f64 = 2.0;
 const MAX_GPUS: f64 = 300_000.0;
 /// Up to this size, each design gets its own search for a training layout.
 const MAX_GPUS_SEARCHED_AGAIN: usize = 1024;
+/// Up to this size, layouts are played to find the one that is kept. Beyond it, their estimates decide.
+const MAX_GPUS_PLAYED: usize = 16_384;
 const MILLION_DOLLARS: Dollars = Dollars(1e6);
 
 /// The switches of the non-blocking rails that all designs start from.
@@ -51,6 +55,28 @@ const CLEARED_KEYS: [&str; 13] = [
     "node.nic_ports",
 ];
 
+/// The designs to try, the most promising first.
+pub struct Search {
+    base: Model,
+    shortlist: Vec<Design>,
+    untried: usize,
+}
+
+impl Search {
+    pub fn new(model: &Model) -> Result<Self> {
+        let base = base_scenario(model)?;
+        let all = designs(&base)?;
+        let design_count = all.len();
+        let shortlist = shortlist::of(&base, gpu_count(&base), all);
+        Ok(Self { base, untried: design_count - shortlist.len(), shortlist })
+    }
+
+    pub fn run(&self, executor: &impl Executor) -> Tried {
+        let points = executor.map(self.shortlist.clone(), |design| try_design(&self.base, design));
+        Tried { points: points.into_iter().flatten().collect(), untried: self.untried }
+    }
+}
+
 /// The scenario that the designs are tried on: the wanted size on non-blocking rails.
 pub fn base_scenario(model: &Model) -> Result<Model> {
     check_limits(&model.scenario().advisor).map_err(|error| model.document.place(error.under(&["advisor"])))?;
@@ -67,12 +93,12 @@ pub fn base_scenario(model: &Model) -> Result<Model> {
         settings.push(setting("fabric.technology", model.scenario().fabric.technology));
     }
     let base = edit::apply(model, &Edit::SetAll(settings))?.model;
-    let with_layout = with_training_layout(&base);
-    if model.scenario().advisor.workload == Goal::Training {
-        return Ok(with_layout?.unwrap_or(base));
+    match with_training_layout(&base) {
+        Ok(Some(with_layout)) => Ok(with_layout),
+        Err(error) if model.scenario().advisor.workload == Goal::Training => Err(error),
+        // As one of the other workloads, training is left out if it cannot run.
+        Ok(None) | Err(_) => Ok(base),
     }
-    // Training is then one of the other workloads, and is left out if it cannot run.
-    Ok(with_layout.unwrap_or(None).unwrap_or(base))
 }
 
 /// Those that have a network of their own, and so suit every design, as a value of `pools`.
@@ -91,6 +117,11 @@ fn storage_pools(model: &Model) -> String {
 
 /// The base with its best layout written in, or None if it is small enough for each design to search its own.
 fn with_training_layout(base: &Model) -> Result<Option<Model>> {
+    if gpu_count(base) > MAX_GPUS_PLAYED
+        && let Some(layout) = training::promising_layout(base)?
+    {
+        return Ok(Some(edit::apply(base, &layout::as_edit(&layout))?.model));
+    }
     let run = training::run(base, Depth::Step)?;
     let gpus = run.layout.gpus();
     if !run.fits() {
@@ -124,10 +155,14 @@ fn node_count(model: &Model) -> Result<usize> {
     }
     let gpus = match model.scenario().advisor.gpus {
         Some(gpus) => gpus as usize,
-        None => model.workers().iter().map(|&node| model.cluster.gpus(node)).sum(),
+        None => gpu_count(model),
     };
     within(gpus as f64, MIN_GPUS, MAX_GPUS, "gpus").map_err(|error| model.document.place(error.under(&["advisor"])))?;
     Ok(gpus.div_ceil(gpus_per_node * model.cluster.site_count()))
+}
+
+fn gpu_count(model: &Model) -> usize {
+    model.workers().iter().map(|&node| model.cluster.gpus(node)).sum()
 }
 
 /// None if it cannot be built or cannot run the workload.

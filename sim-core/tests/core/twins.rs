@@ -50,8 +50,8 @@ fn assert_same_spread(model: &Model, random: &mut Random) {
         plain.spread(sources.iter().copied(), NextHops::All, |trunk, weight| expected[trunk] += weight);
         folded.spread(sources.iter().copied(), destination, |trunk, weight| found[trunk] += weight);
     }
-    folded.take_middle_hops(|trunk, weight| found[trunk] += weight);
-    folded.take_middle_hops(|_, weight| assert_eq!(weight, 0.0));
+    folded.finish(|trunk, weight| found[trunk] += weight);
+    folded.finish(|_, weight| assert_eq!(weight, 0.0));
     assert!(expected.iter().any(|&load| load > 0.0));
     for (found, expected) in found.iter().zip(expected) {
         assert!((found - expected).abs() <= 1e-12 * expected, "{found} against {expected}");

@@ -20,6 +20,9 @@ pub(super) fn check_steps(steps: u64) -> Result<()> {
 impl Router<'_> {
     /// Refuses connections that are past the limit of steps to route. It takes a small part of those steps to tell.
     pub fn check_effort(&mut self, connections: &[Connection]) -> Result<()> {
+        if self.sprays_over_twins(self.forwarding) && self.are_folded_searches_few() {
+            return Ok(());
+        }
         self.check_searches(connections, self.forwarding.next_hops(), self.sprays())?;
         if self.detours == Detours::Never {
             return Ok(());
@@ -30,6 +33,13 @@ impl Router<'_> {
         }
         self.carry_all(connections, self.forwarding);
         check_steps(self.take_detour_steps())
+    }
+
+    /// Whether the folded network could be searched from every switch, and so for any traffic, within the limit.
+    pub(super) fn are_folded_searches_few(&self) -> bool {
+        let Some(twin_paths) = &self.twin_paths else { return false };
+        let switches = self.network.forwarding_devices().count();
+        check_steps(switches as u64 * twin_paths.bundle_count() as u64).is_ok()
     }
 
     /// The same for the searches along `next_hops` alone, or also for spraying over what they find.

@@ -47,13 +47,9 @@ impl Router<'_> {
         // A planned floor gives every NIC of every pair a probe, so this is a hot loop. The order of ties is no matter.
         probes.sort_unstable_by_key(|probe| probe.connection.to);
 
-        // Any one shortest path gives the hops, and on a grid the one in dimension order is the quickest to find.
-        let next_hops = if network.has_delays() { self.forwarding.next_hops() } else { NextHops::LowestDimension };
-        let connections: Vec<Connection> = probes.iter().map(|probe| probe.connection).collect();
-        self.check_searches(&connections, next_hops, network.has_delays())?;
-
         let mut lengths = vec![PathLength::default(); pairs.len()];
         if !network.has_delays()
+            && self.are_folded_searches_few()
             && let Some(twin_paths) = &mut self.twin_paths
         {
             for Probe { connection, pair_index, .. } in &probes {
@@ -62,6 +58,12 @@ impl Router<'_> {
             }
             return Ok(lengths);
         }
+
+        // Any one shortest path gives the hops, and on a grid the one in dimension order is the quickest to find.
+        let next_hops = if network.has_delays() { self.forwarding.next_hops() } else { NextHops::LowestDimension };
+        let connections: Vec<Connection> = probes.iter().map(|probe| probe.connection).collect();
+        self.check_searches(&connections, next_hops, network.has_delays())?;
+
         let mut onward_delays = vec![Seconds::ZERO; if network.has_delays() { network.device_count() } else { 0 }];
         for group in probes.chunk_by(|a, b| a.connection.to == b.connection.to) {
             let sources = group.iter().map(|probe| probe.connection.from);

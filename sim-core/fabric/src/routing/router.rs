@@ -207,9 +207,9 @@ impl<'a> Router<'a> {
         if self.network.grid.is_some() && matches!(forwarding, Forwarding::Spray(NextHops::All)) {
             crossing = self.spray_on_grid(&crossing);
         }
-        let is_plain_spray = matches!(forwarding, Forwarding::Spray(NextHops::All)) && self.detours == Detours::Never;
+        let is_folded = self.sprays_over_twins(forwarding);
         for group in crossing.chunk_by(|a, b| a.to == b.to) {
-            if is_plain_spray && let Some(twin_paths) = &mut self.twin_paths {
+            if is_folded && let Some(twin_paths) = &mut self.twin_paths {
                 let sources = group.iter().map(|connection| (connection.from, connection.weight));
                 twin_paths.spread(sources, group[0].to, |trunk, weight| self.trunk_loads.add(trunk, weight));
                 continue;
@@ -221,6 +221,12 @@ impl<'a> Router<'a> {
                 Forwarding::Spray(next_hops) => self.spray(group, next_hops),
             }
         }
+    }
+
+    /// Whether traffic that is forwarded in this way is spread by `twin_paths`.
+    pub(super) fn sprays_over_twins(&self, forwarding: Forwarding) -> bool {
+        let is_plain_spray = matches!(forwarding, Forwarding::Spray(NextHops::All)) && self.detours == Detours::Never;
+        is_plain_spray && self.twin_paths.is_some()
     }
 
     /// Sprays the connections that need no search, and returns the others. They are sorted by destination.
@@ -283,14 +289,14 @@ impl<'a> Router<'a> {
         self.host_uplinks.clear();
         self.host_downlinks.clear();
         self.link_loads.take_sums();
-        self.add_middle_hops();
+        self.finish_twin_paths();
         self.trunk_loads.take_sums();
         self.detour_traffic = DetourTraffic::default();
     }
 
-    fn add_middle_hops(&mut self) {
+    fn finish_twin_paths(&mut self) {
         if let Some(twin_paths) = &mut self.twin_paths {
-            twin_paths.take_middle_hops(|trunk, weight| self.trunk_loads.add(trunk, weight));
+            twin_paths.finish(|trunk, weight| self.trunk_loads.add(trunk, weight));
         }
     }
 
@@ -303,7 +309,7 @@ impl<'a> Router<'a> {
 
     /// The load between forwarding devices if all the traffic took shortest paths.
     pub(super) fn take_direct_loads(&mut self) -> Demand {
-        self.add_middle_hops();
+        self.finish_twin_paths();
         for (trunk, trunk_weight) in self.trunk_loads.take_sums() {
             for (link, weight) in self.network.split_over_links(trunk, trunk_weight) {
                 self.link_loads.add(link, weight);

@@ -22,11 +22,15 @@ pub struct TwinPaths<'a> {
     settled: usize,
     /// By class: what one member can carry towards the destination.
     onward_capacity: Vec<f64>,
+    /// What each source has sent to the destination's class, of which the first hop is not yet loaded.
+    sent_by_source: SparseSums<DeviceId>,
+    /// Empty between calls: what each class sends to the destination.
+    sent_by_class: SparseSums<ClassId>,
     /// By class, and all 0 between calls: the traffic that others send through each member.
     inflow: Vec<f64>,
     /// By distance, and all empty between calls: the classes that have an inflow.
     layers: Vec<Vec<ClassId>>,
-    /// What each trunk of a bundle carries between two hops, until `take_middle_hops`.
+    /// What each trunk of a bundle carries between two hops, until `finish`.
     bundle_loads: Vec<f64>,
     /// The classes that those bundles leave.
     loaded_classes: SparseSums<ClassId>,
@@ -42,6 +46,8 @@ impl<'a> TwinPaths<'a> {
             reached: Vec::new(),
             settled: 0,
             onward_capacity: vec![0.0; class_count],
+            sent_by_source: SparseSums::<DeviceId>::new(network.device_count()),
+            sent_by_class: SparseSums::<ClassId>::new(class_count),
             inflow: vec![0.0; class_count],
             layers: Vec::new(),
             bundle_loads: vec![0.0; twins.bundle_count()],
@@ -49,7 +55,12 @@ impl<'a> TwinPaths<'a> {
         }
     }
 
-    /// The hops between two forwarding devices that can reach each other.
+    /// The most steps that one search takes.
+    pub(super) fn bundle_count(&self) -> usize {
+        self.twins.bundle_count()
+    }
+
+    /// The hops between two forwarding devices that can reach each other. Whatever was spread must be finished first.
     pub fn distance(&mut self, source: DeviceId, destination: DeviceId) -> u32 {
         if source == destination {
             return 0;
@@ -113,19 +124,28 @@ impl<'a> TwinPaths<'a> {
         if trunk_capacity < beyond { trunk_capacity } else { beyond }
     }
 
-    /// Sends each source's weight to the destination, and tells `load` what the first and the last hops carry.
+    /// Sends each source's weight to the destination, and tells `load` what the last hops carry. `finish` tells the rest.
     pub fn spread(
         &mut self,
         sources: impl Iterator<Item = (DeviceId, f64)>,
         destination: DeviceId,
         mut load: impl FnMut(TrunkId, f64),
     ) {
+        if self.reached.first() != Some(&self.twins.class_of[destination]) {
+            self.load_first_hops(&mut load);
+        }
         for (source, weight) in sources {
             match self.distance(source, destination) {
                 0 | UNREACHED => {}
                 1 => load(self.network.trunk_between(source, destination), weight),
-                distance => self.take_first_hop(source, distance, weight, &mut load),
+                _ => {
+                    self.sent_by_source.add(source, weight);
+                    self.sent_by_class.add(self.twins.class_of[source], weight);
+                }
             }
+        }
+        for (class, weight) in self.sent_by_class.take_sums() {
+            self.send_from(class, weight);
         }
         for distance in (2..self.layers.len()).rev() {
             while let Some(class) = self.layers[distance].pop() {
@@ -140,19 +160,27 @@ impl<'a> TwinPaths<'a> {
         }
     }
 
-    fn take_first_hop(&mut self, source: DeviceId, distance: u32, weight: f64, load: &mut impl FnMut(TrunkId, f64)) {
-        let twins = self.twins;
-        let class = twins.class_of[source];
+    fn send_from(&mut self, class: ClassId, weight: f64) {
+        let distance = self.distance_of_others(class);
         let utilisation = weight / self.capacity_from(class, distance);
-        for trunk in &self.network.trunks[source] {
-            let next = twins.class_of[trunk.to];
-            if self.distance[next] == distance - 1 {
-                load(trunk.id, utilisation * self.capacity_through(trunk.capacity, next));
-            }
-        }
-        for bundle in twins.bundles(class) {
+        for bundle in self.twins.bundles(class) {
             if self.distance[bundle.to] == distance - 1 {
                 self.add_inflow(bundle.to, utilisation * self.capacity_through(bundle.capacity, bundle.to));
+            }
+        }
+    }
+
+    /// A source divides its traffic in the same way for all destinations of one class.
+    fn load_first_hops(&mut self, load: &mut impl FnMut(TrunkId, f64)) {
+        for (source, weight) in self.sent_by_source.take_sums() {
+            let class = self.twins.class_of[source];
+            let distance = self.distance_of_others(class);
+            let utilisation = weight / self.capacity_from(class, distance);
+            for trunk in &self.network.trunks[source] {
+                let next = self.twins.class_of[trunk.to];
+                if self.distance[next] == distance - 1 {
+                    load(trunk.id, utilisation * self.capacity_through(trunk.capacity, next));
+                }
             }
         }
     }
@@ -184,7 +212,8 @@ impl<'a> TwinPaths<'a> {
     }
 
     /// Tells `load` what all the other hops of everything spread so far carry, and starts afresh.
-    pub fn take_middle_hops(&mut self, mut load: impl FnMut(TrunkId, f64)) {
+    pub fn finish(&mut self, mut load: impl FnMut(TrunkId, f64)) {
+        self.load_first_hops(&mut load);
         let twins = self.twins;
         let loaded_classes = self.loaded_classes.take_sums();
         if loaded_classes.is_empty() {

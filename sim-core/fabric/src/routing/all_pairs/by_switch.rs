@@ -76,6 +76,8 @@ impl Router<'_> {
             for trunk in TrunkId::range(network.trunks.total()) {
                 self.trunk_loads.add(trunk, per_pair * grid.all_to_all_load(network.dimension(trunk)));
             }
+        } else if self.sprays_over_twins(self.forwarding) && self.are_folded_searches_few() {
+            self.spread_over_twins(ranks);
         } else {
             let work = ranks.switches.len() as u64 * network.trunks.total() as u64;
             check_steps(work)?;
@@ -98,6 +100,15 @@ impl Router<'_> {
             }
         }
         Ok(self.take_demand())
+    }
+
+    fn spread_over_twins(&mut self, ranks: &RanksBySwitch) {
+        let Some(twin_paths) = &mut self.twin_paths else { return };
+        for &receiving in &ranks.switches {
+            let receivers = ranks.ranks[receiving];
+            let sources = ranks.switches.iter().map(|&sending| (sending, ranks.ranks[sending] * receivers));
+            twin_paths.spread(sources, receiving, |trunk, weight| self.trunk_loads.add(trunk, weight));
+        }
     }
 
     fn flood_each_switch(&mut self, ranks: &RanksBySwitch, next_hops: NextHops, work: u64) {

@@ -38,7 +38,6 @@ pub const PACKET_ROUTING_STEPS: Limit = Limit { max: 250_000_000, what: "steps t
 pub const ROUTING_STEPS: Limit = Limit { max: 4_000_000_000, what: "steps to route traffic" };
 /// A larger cluster opens, and answers what concerns its fabric alone.
 pub const GPUS_IN_ALL: Limit = Limit { max: 5_000_000, what: "GPUs in a cluster whose GPUs are to work" };
-pub const GPU_PAIRS: Limit = Limit { max: 50_000_000, what: "pairs of GPUs in nodes without an NVSwitch" };
 pub const PASSES: Limit = Limit { max: 200_000, what: "passes in the timeline of a training step" };
 /// At four bytes each, this is 128 MB, which a browser can spare.
 pub const TABLE_ENTRIES: Limit = Limit { max: 32_000_000, what: "entries in forwarding tables" };

@@ -36,6 +36,18 @@ impl InsideLoads {
     }
 }
 
+/// The bytes through NICs, by device. All are 0 between phases.
+pub struct NodeSums {
+    of_nodes: Vec<Duplex>,
+    of_domains: Vec<Duplex>,
+}
+
+impl NodeSums {
+    pub fn new(device_count: usize) -> Self {
+        Self { of_nodes: vec![Duplex::default(); device_count], of_domains: vec![Duplex::default(); device_count] }
+    }
+}
+
 /// The NICs as they were built, so that this holds for a perfect fabric.
 #[derive(Default)]
 pub struct NicLoads {
@@ -44,29 +56,30 @@ pub struct NicLoads {
 }
 
 impl NicLoads {
-    pub fn of(model: &Model, traffic: &[RankTraffic], connections: &[Connection]) -> Self {
-        let network = &model.network;
+    pub fn of(model: &Model, traffic: &[RankTraffic], connections: &[Connection], sums: &mut NodeSums) -> Self {
+        let domain_of = |node| model.cluster.device(node).domain;
         let mut loads = Self::default();
-        let mut of_nodes = vec![Duplex::default(); network.device_count()];
-        let mut of_domains = vec![Duplex::default(); network.device_count()];
         for of_group in traffic {
             loads.totals.rank = loads.totals.rank.max(of_group.max_sent_by_a_rank());
             for (rank, bytes) in of_group.group.ranks.iter().zip(&of_group.of_ranks) {
-                of_nodes[rank.node] += bytes.network;
-                of_domains[model.cluster.device(rank.node).domain] += bytes.network;
+                sums.of_nodes[rank.node] += bytes.network;
+                sums.of_domains[domain_of(rank.node)] += bytes.network;
                 loads.add_gpu(model, rank.node, bytes.network);
             }
         }
-        for (of_node, ports) in of_nodes.into_iter().zip(&network.built_rates) {
-            let bytes = of_node.busier_direction();
+        // A sum is taken when its first rank is met, and the later ones find 0.
+        for rank in traffic.iter().flat_map(|of_group| &of_group.group.ranks) {
+            let bytes = std::mem::take(&mut sums.of_nodes[rank.node]).busier_direction();
             if bytes > 0.0 {
+                let ports = model.network.built_rates[rank.node];
                 loads.add(bytes, ports.total);
                 loads.totals.node = loads.totals.node.max(bytes);
                 loads.totals.nic = loads.totals.nic.max(bytes * ports.widest / ports.total);
+                let of_domain = std::mem::take(&mut sums.of_domains[domain_of(rank.node)]);
+                loads.totals.domain = loads.totals.domain.max(of_domain.busier_direction());
             }
         }
         loads.add_own_routers(model, connections);
-        loads.totals.domain = of_domains.into_iter().map(Duplex::busier_direction).fold(0.0, f64::max);
         loads
     }
 

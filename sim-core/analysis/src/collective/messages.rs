@@ -9,7 +9,7 @@ use super::channels::GroupExits;
 use super::group::Group;
 use super::profile::Profile;
 use super::rank_traffic::{RankTraffic, Sent};
-use super::router::{Detail, ScheduleRouter};
+use super::router::{Detail, ScheduleRouter, Scratch};
 use super::schedule::{Payload, Roles, Schedule, Step, Via};
 use super::wiring::{InsidePaths, Wiring};
 use super::{Timer, algorithms};
@@ -83,7 +83,8 @@ impl Messages {
         for strand in &schedule.strands {
             lister.add_strand(&schedule, strand, array / schedule.strands.len() as f64, slices)?;
         }
-        let router = ScheduleRouter::new(model, &profile, groups, Detail::OwnSeed);
+        let mut scratch = Scratch::new(model);
+        let router = ScheduleRouter::new(model, &profile, groups, Detail::OwnSeed, &mut scratch);
         Ok(Self {
             algorithm,
             fluid_time: timer.duration(&profile, size),

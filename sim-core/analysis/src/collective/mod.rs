@@ -49,6 +49,7 @@ pub mod together;
 pub mod walkthrough;
 mod wiring;
 
+pub(crate) use router::Scratch;
 pub use timer::{HashSpread, Timer, Timing};
 
 use crate::model::Model;

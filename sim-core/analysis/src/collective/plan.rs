@@ -140,7 +140,11 @@ impl Plan {
             let weights = only.demand.weights.iter().map(|&(link, weight)| (link, weight * only.bytes.0));
             return Demand { weights: weights.filter(|&(_, bytes)| bytes > 0.0).collect(), limit: None };
         }
-        let mut tally = Tally::new(resources.capacities().len());
+        self.sum_of_stages(&mut Tally::new(resources.capacities().len()))
+    }
+
+    /// The same with an empty tally of all resources, which it leaves empty.
+    pub(crate) fn sum_of_stages(&self, tally: &mut Tally) -> Demand {
         for stage in &self.stages {
             tally.add_demand(&stage.demand, stage.bytes.0);
         }

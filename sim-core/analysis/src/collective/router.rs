@@ -8,7 +8,7 @@
 use super::algorithms;
 use super::cannot_run::Reason;
 use super::channels::GroupExits;
-use super::endpoints::{InsideLoads, NicLoads};
+use super::endpoints::{InsideLoads, NicLoads, NodeSums};
 use super::group::{Group, Rank};
 use super::link_load::LinkLoad;
 use super::profile::{ChannelCount, Profile};
@@ -52,8 +52,27 @@ impl Detail {
     }
 }
 
-/// Routes the schedules of groups that all run at the same time, and keeps its scratch space from one to the next.
-pub struct ScheduleRouter<'a> {
+/// What routing needs for each link and device of the cluster. On a large one, making it takes longer than routing a
+/// small group, so one collective may hand it on to the next.
+pub(crate) struct Scratch<'a> {
+    pub router: Router<'a>,
+    /// It adds up the bytes on each link while a phase is routed, and is empty in between.
+    pub tally: Tally,
+    node_sums: NodeSums,
+}
+
+impl<'a> Scratch<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self {
+            router: model.router(),
+            tally: Tally::new(model.resources().capacities().len()),
+            node_sums: NodeSums::new(model.network.device_count()),
+        }
+    }
+}
+
+/// Routes the schedules of groups that all run at the same time.
+pub struct ScheduleRouter<'a, 'm> {
     model: &'a Model,
     profile: &'a Profile,
     groups: &'a [Group],
@@ -63,15 +82,19 @@ pub struct ScheduleRouter<'a> {
     gpu_types: Vec<Gpus>,
     /// A GPU or an NVLink port of one of the nodes has failed or slowed.
     has_inner_faults: bool,
-    router: Router<'a>,
-    /// It adds up the bytes on each link while a phase is routed.
-    tally: Tally,
+    scratch: &'a mut Scratch<'m>,
     /// What the scenario sends meanwhile.
     other_traffic: Vec<Demand>,
 }
 
-impl<'a> ScheduleRouter<'a> {
-    pub fn new(model: &'a Model, profile: &'a Profile, groups: &'a [Group], detail: Detail) -> Self {
+impl<'a, 'm> ScheduleRouter<'a, 'm> {
+    pub fn new(
+        model: &'a Model,
+        profile: &'a Profile,
+        groups: &'a [Group],
+        detail: Detail,
+        scratch: &'a mut Scratch<'m>,
+    ) -> Self {
         Self {
             model,
             profile,
@@ -83,8 +106,7 @@ impl<'a> ScheduleRouter<'a> {
                 .iter()
                 .flat_map(Group::nodes)
                 .any(|node| !model.cluster.condition(node).is_sound()),
-            router: model.router(),
-            tally: Tally::new(model.resources().capacities().len()),
+            scratch,
             other_traffic: Vec::new(),
         }
     }
@@ -103,7 +125,7 @@ impl<'a> ScheduleRouter<'a> {
         }
         let channels = self.channel_count();
         let channels_per_connection = self.channels_per_connection(op);
-        self.router.set_channels(channels_per_connection as u32);
+        self.scratch.router.set_channels(channels_per_connection as u32);
         let hash_draws = self.hash_draws(&schedules, op, channels_per_connection);
         Ok(RoutedSchedule {
             op,
@@ -211,12 +233,13 @@ impl<'a> ScheduleRouter<'a> {
             let as_built = self.tallied(|router| router.wire(InsidePaths::AsBuilt, &traffic, &mut Vec::new()))?;
             nvlink.as_built = InsideLoads::of(model.resources(), &as_built).nvlink.as_built;
         }
-        let NicLoads { heaviest: nics, totals } = NicLoads::of(model, &traffic, &connections);
+        let NicLoads { heaviest: nics, totals } =
+            NicLoads::of(model, &traffic, &connections, &mut self.scratch.node_sums);
         let mut phase = Phase { steps, totals, nvlink, pcie, nics, cables: Vec::new(), link_bytes: None };
 
         for draw in 0..hash_draws {
             let own_seed = model.routing.seed;
-            self.router.reseed(if draw == 0 { own_seed } else { mix(own_seed, draw as u64) });
+            self.scratch.router.reseed(if draw == 0 { own_seed } else { mix(own_seed, draw as u64) });
             let bytes_on_cables = self.tallied(|router| router.load_cables(&traffic, &connections))?;
             phase.link_bytes = self.bytes_to_keep(&phase, &bytes_on_cables, &bytes_inside).map(Arc::new);
             phase.cables.push(self.fullest_cable(bytes_on_cables, totals.nic));
@@ -262,7 +285,7 @@ impl<'a> ScheduleRouter<'a> {
     }
 
     fn wire_latency(&mut self, node_pairs: &[[DeviceId; 2]]) -> Result<WireLatency, RoutingError> {
-        let lengths = self.router.latencies(node_pairs)?;
+        let lengths = self.scratch.router.latencies(node_pairs)?;
         let mut sum = Seconds::ZERO;
         let mut max = Seconds::ZERO;
         let mut between_sites = Seconds::ZERO;
@@ -282,7 +305,7 @@ impl<'a> ScheduleRouter<'a> {
     fn tallied(&mut self, load: impl FnOnce(&mut Self) -> Result<(), RoutingError>) -> Result<Demand, RoutingError> {
         let outcome = load(self);
         // The tally is emptied after a failure too, since the next algorithm will use it.
-        let demand = self.tally.take();
+        let demand = self.scratch.tally.take();
         outcome?;
         Ok(demand)
     }
@@ -294,19 +317,19 @@ impl<'a> ScheduleRouter<'a> {
         connections: &mut Vec<Connection>,
     ) -> Result<(), RoutingError> {
         for (of_group, exits) in traffic.iter().zip(&self.exits) {
-            Wiring { paths, model: self.model, traffic: of_group, exits, inside: &mut self.tally, connections }
+            Wiring { paths, model: self.model, traffic: of_group, exits, inside: &mut self.scratch.tally, connections }
                 .add_all()?;
         }
         Ok(())
     }
 
     fn load_cables(&mut self, traffic: &[RankTraffic], connections: &[Connection]) -> Result<(), RoutingError> {
-        self.router.check(connections)?;
-        self.router.check_effort(connections)?;
-        self.tally.add_demand(&self.router.route_together(connections), 1.0);
+        self.scratch.router.check(connections)?;
+        self.scratch.router.check_effort(connections)?;
+        self.scratch.tally.add_demand(&self.scratch.router.route_together(connections), 1.0);
         for of_group in traffic {
             for (nodes, &load) in &of_group.sharp_trees {
-                self.router.reduce_in_switches(nodes, load, &mut self.tally)?;
+                self.scratch.router.reduce_in_switches(nodes, load, &mut self.scratch.tally)?;
             }
             if of_group.is_all_to_all && of_group.group.domains.len() > 1 {
                 self.load_all_to_all(of_group)?;
@@ -324,9 +347,9 @@ impl<'a> ScheduleRouter<'a> {
         }
         let uses_one_rail = ranks.iter().all(|rank| rank.gpu == ranks[0].gpu);
         let rails = if traffic.uses_pxn || uses_one_rail { Rails::KeptEvenly } else { Rails::Crossed };
-        let demand = self.router.between_domains(&members, rails)?;
+        let demand = self.scratch.router.between_domains(&members, rails)?;
         let block = 1.0 / ranks.len() as f64;
-        self.tally.add_demand(&demand, block);
+        self.scratch.tally.add_demand(&demand, block);
         Ok(())
     }
 

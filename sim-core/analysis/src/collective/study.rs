@@ -3,7 +3,7 @@
 use super::cannot_run::CannotRun;
 use super::group::Group;
 use super::profile::Profile;
-use super::router::{Detail, ScheduleRouter};
+use super::router::{Detail, ScheduleRouter, Scratch};
 use super::{Timer, Timing};
 use crate::model::Model;
 use sim_base::error::Result;
@@ -68,7 +68,9 @@ pub fn curves(model: &Model, op: Operation, mut progress: impl FnMut(f64)) -> Re
     let sizes = usual_sizes(op);
     let algorithms: Vec<Algorithm> = Algorithm::all_for(op).filter(|&algorithm| algorithm != Algorithm::Auto).collect();
 
-    let mut router = ScheduleRouter::new(model, &profile, &groups, Detail::SeveralSeeds).with_other_traffic()?;
+    let mut scratch = Scratch::new(model);
+    let mut router =
+        ScheduleRouter::new(model, &profile, &groups, Detail::SeveralSeeds, &mut scratch).with_other_traffic()?;
     let mut curves = Vec::new();
     let mut missing = Vec::new();
     let mut allowed_timers = Vec::new();

@@ -6,7 +6,7 @@ use super::group::Group;
 use super::profile::Profile;
 use super::range::{self, Span, TimeRange};
 use super::routed::RoutedSchedule;
-use super::router::{Detail, ScheduleRouter};
+use super::router::{Detail, ScheduleRouter, Scratch};
 use crate::model::Model;
 use sim_base::error::Result;
 use sim_base::terms::collective::{Algorithm, Operation};
@@ -87,8 +87,15 @@ impl Timer {
     }
 
     /// With the library's choice of algorithm, for making a `Plan` of any size.
-    pub(crate) fn with_link_bytes(model: &Model, profile: &Profile, groups: &[Group], op: Operation) -> Result<Self> {
-        Self::in_detail(Detail::LinkBytes, model, profile, groups, op, Algorithm::Auto)
+    pub(crate) fn with_link_bytes(
+        model: &Model,
+        profile: &Profile,
+        groups: &[Group],
+        op: Operation,
+        scratch: &mut Scratch,
+    ) -> Result<Self> {
+        let mut router = ScheduleRouter::new(model, profile, groups, Detail::LinkBytes, scratch);
+        Self::route(&mut router, profile, op, Algorithm::Auto).map_err(|why| why.refusal(&model.cluster))
     }
 
     pub(super) fn in_detail(
@@ -99,7 +106,8 @@ impl Timer {
         op: Operation,
         algorithm: Algorithm,
     ) -> Result<Self> {
-        let mut router = ScheduleRouter::new(model, profile, groups, detail);
+        let mut scratch = Scratch::new(model);
+        let mut router = ScheduleRouter::new(model, profile, groups, detail, &mut scratch);
         if detail.meets_other_traffic() {
             router = router.with_other_traffic()?;
         }

@@ -6,10 +6,10 @@
 
 use super::exchange::{Exchange, ExpertSpread};
 use super::layout::Layout;
-use crate::collective::Timer;
 use crate::collective::communicators::{Collective, Communicators, groups_along};
 use crate::collective::group::{Group, Rank};
 use crate::collective::plan::Plan;
+use crate::collective::{Scratch, Timer};
 use crate::model::Model;
 use crate::transformer::Transformer;
 use sim_base::error::Result;
@@ -17,9 +17,12 @@ use sim_base::ids::{CableId, LinkId};
 use sim_base::terms::cluster::{ResourceKind, Role};
 use sim_base::terms::collective::Operation;
 use sim_base::units::{Bytes, Seconds, Volume};
-use sim_fabric::flow::{Demand, Solver};
+use sim_fabric::flow::{Demand, Solver, Tally};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+
+/// For the limit of steps to route, a stage counts as so many collectives like the one at hand.
+const EXCHANGES_ACROSS_NODES: u64 = 2;
 
 /// One collective of one exchange, in all groups of a stage at once.
 #[derive(Debug, Clone)]
@@ -69,14 +72,16 @@ impl<'a> Routes<'a> {
     /// Every layout that is asked for must have the same stages.
     pub fn flows(&mut self, transformer: &Transformer, layout: &Layout) -> Result<Flows> {
         let Communicators { model, profile, .. } = self.communicators;
+        let mut scratch = Scratch::new(model);
+        scratch.router.set_repeats(EXCHANGES_ACROSS_NODES * u64::from(layout.pipeline_parallel));
         let mut list = Vec::new();
         for stage in 0..layout.pipeline_parallel {
             let spread = self.expert_spread(layout, stage);
             for exchange in Exchange::ALL {
                 let Some(collective) = exchange.collective(transformer, layout, stage, spread) else { continue };
-                let timer = self.timer(layout, stage, exchange, collective)?;
+                let timer = self.timer(layout, stage, exchange, collective, &mut scratch)?;
                 let plan = Plan::of_timer(model, profile, timer, Bytes(collective.size.0.ceil() as u64));
-                list.push(Flow::new(model, stage, exchange, &plan));
+                list.push(Flow::new(model, stage, exchange, &plan, &mut scratch.tally));
             }
         }
         Ok(Flows { list, capacities: model.resources().capacities().to_vec() })
@@ -97,7 +102,14 @@ impl<'a> Routes<'a> {
         ExpertSpread { domains, network_over_nvlink: self.communicators.rates().network_over_nvlink() }
     }
 
-    fn timer(&mut self, layout: &Layout, stage: u32, exchange: Exchange, collective: Collective) -> Result<&Timer> {
+    fn timer(
+        &mut self,
+        layout: &Layout,
+        stage: u32,
+        exchange: Exchange,
+        collective: Collective,
+        scratch: &mut Scratch,
+    ) -> Result<&Timer> {
         let Communicators { model, profile, .. } = self.communicators;
         let Collective { op, axis, .. } = collective;
         let receiving_stage = exchange.receiving_stage(layout, stage);
@@ -113,7 +125,7 @@ impl<'a> Routes<'a> {
             Some(receiving) => pairs(model, ranks_of(stage), ranks_of(receiving)),
             None => groups_along(model, ranks_of(stage), axis),
         };
-        Ok(slot.insert(Timer::with_link_bytes(model, profile, &groups, op)?))
+        Ok(slot.insert(Timer::with_link_bytes(model, profile, &groups, op, scratch)?))
     }
 }
 
@@ -126,7 +138,7 @@ fn pairs(model: &Model, senders: &[Rank], receivers: &[Rank]) -> Vec<Group> {
 }
 
 impl Flow {
-    fn new(model: &Model, stage: u32, exchange: Exchange, plan: &Plan) -> Self {
+    fn new(model: &Model, stage: u32, exchange: Exchange, plan: &Plan, tally: &mut Tally) -> Self {
         let resources = model.resources();
         let mut time = Seconds::ZERO;
         let mut time_as_built = Seconds::ZERO;
@@ -144,7 +156,7 @@ impl Flow {
         }
 
         let bytes: Volume = plan.stages.iter().map(|phase| phase.bytes).sum();
-        let mut demand = plan.bytes_on_wire(resources);
+        let mut demand = plan.sum_of_stages(tally);
         for (_, weight) in &mut demand.weights {
             *weight /= bytes.0;
         }

@@ -31,14 +31,19 @@ impl Axis {
         device.index() / self.stride % self.side
     }
 
-    /// The next device of the row, or at its end the one at the other end.
-    pub fn step(self, device: DeviceId, direction: Direction) -> DeviceId {
-        let here = self.coordinate(device);
-        let there = match direction {
-            Direction::Forward => (here + 1) % self.side,
-            Direction::Backward => (here + self.side - 1) % self.side,
-        };
-        DeviceId::new(device.index() - here * self.stride + there * self.stride)
+    /// The devices that follow one in its row, round and round.
+    pub fn walk(self, device: DeviceId, direction: Direction) -> impl Iterator<Item = DeviceId> {
+        let mut coordinate = self.coordinate(device);
+        let row_start = device.index() - coordinate * self.stride;
+        std::iter::repeat_with(move || {
+            coordinate = match direction {
+                Direction::Forward if coordinate + 1 == self.side => 0,
+                Direction::Forward => coordinate + 1,
+                Direction::Backward if coordinate == 0 => self.side - 1,
+                Direction::Backward => coordinate - 1,
+            };
+            DeviceId::new(row_start + coordinate * self.stride)
+        })
     }
 
     /// In a symmetric grid.
@@ -56,10 +61,10 @@ impl Axis {
 
     /// None if the devices would be no neighbours even in a ring.
     fn direction(self, from: DeviceId, to: DeviceId) -> Option<Direction> {
-        if self.side == 2 && self.step(from, Direction::Forward) == to {
-            return Some(if from < to { Direction::Forward } else { Direction::Backward });
-        }
-        [Direction::Forward, Direction::Backward].into_iter().find(|&direction| self.step(from, direction) == to)
+        let leads_there = |&direction: &Direction| self.walk(from, direction).next() == Some(to);
+        let direction = [Direction::Forward, Direction::Backward].into_iter().find(leads_there)?;
+        // In a row of two both ways lead there, and the one that stays within the row counts.
+        Some(if self.side == 2 && from > to { Direction::Backward } else { direction })
     }
 
     /// Those that the device has along this axis when nothing is cut.
@@ -147,6 +152,16 @@ impl Grid {
     /// Whether it is a sound torus, ring or hypercube, which looks the same from every device and in every mirror.
     pub fn is_symmetric(&self) -> bool {
         !self.has_damage && self.axes.iter().all(|axis| axis.wraps || axis.side <= 2)
+    }
+
+    /// The hops between two devices of a grid that has no damage.
+    pub(crate) fn distance(&self, from: DeviceId, to: DeviceId) -> usize {
+        let mut hops = 0;
+        for axis in &self.axes {
+            let apart = axis.coordinate(from).abs_diff(axis.coordinate(to));
+            hops += if axis.wraps { apart.min(axis.side - apart) } else { apart };
+        }
+        hops
     }
 
     fn ports(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::network::Network;
 use sim_base::error::Result;
 use sim_base::ids::{CableId, DeviceId, LinkId};
 use sim_base::limits;
-use sim_base::terms::cluster::{Health, ResourceKind, Role, ScaleUp};
+use sim_base::terms::cluster::{Health, ResourceKind, Role};
 use sim_base::units::{Bandwidth, Seconds};
 use sim_scenario::catalog::NodeCondition;
 
@@ -18,20 +18,10 @@ const SOUND_CONDITION: usize = 0;
 const KINDS_REMEMBERED: usize = 64;
 
 impl Resources {
-    /// Refuses a cluster with more GPUs, or more links between them, than can each be given a load.
+    /// Refuses a cluster with more GPUs than can each be given links and loads.
     pub fn check_size(cluster: &Cluster) -> Result<()> {
-        let mut gpu_count = 0;
-        let mut pair_count = 0;
-        for node in cluster.devices(Role::Compute) {
-            let Some(gpus) = &cluster.node_type(node).gpus else { continue };
-            let count = cluster.gpus(node) as u64;
-            gpu_count += count;
-            if gpus.scale_up != ScaleUp::NvSwitch {
-                pair_count += count * count.saturating_sub(1) / 2;
-            }
-        }
-        limits::GPUS_IN_ALL.check(gpu_count)?;
-        limits::GPU_PAIRS.check(pair_count)
+        let gpu_count: u64 = cluster.devices(Role::Compute).map(|node| cluster.gpus(node) as u64).sum();
+        limits::GPUS_IN_ALL.check(gpu_count)
     }
 
     /// `network` is that of `cluster`, and `disk_rate` is what the disks of one storage node deliver.

@@ -38,3 +38,25 @@ impl Connection {
         self.up.is_some() && self.down.is_some()
     }
 }
+
+/// Those with one destination keep their order.
+pub(super) fn sort_by_destination(connections: &mut Vec<Connection>, device_count: usize) {
+    if connections.len() <= device_count {
+        connections.sort_by_key(|connection| connection.to);
+        return;
+    }
+    // A counting sort, which takes a fraction of the time for an all-to-all.
+    let mut next_place = vec![0; device_count + 1];
+    for connection in connections.iter() {
+        next_place[connection.to.index() + 1] += 1;
+    }
+    for device in 1..device_count {
+        next_place[device] += next_place[device - 1];
+    }
+    let mut sorted = vec![connections[0]; connections.len()];
+    for connection in connections.iter() {
+        sorted[next_place[connection.to]] = *connection;
+        next_place[connection.to] += 1;
+    }
+    *connections = sorted;
+}

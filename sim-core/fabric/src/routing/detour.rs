@@ -7,10 +7,11 @@
 //! Left out: detours that stay within a dragonfly's group.
 
 use super::connection::Connection;
+use super::detour_legs::{Legs, SwitchTraffic};
 use super::router::Router;
-use super::shortest::{Flood, NextHops};
+use super::shortest::NextHops;
 use crate::flow::Demand;
-use crate::network::{Grid, Network, TrunkId};
+use crate::network::{Network, TrunkId};
 use sim_base::ids::DeviceId;
 use sim_base::terms::traffic::Detours;
 use std::collections::BTreeMap;
@@ -19,12 +20,6 @@ use std::collections::BTreeMap;
 const SHARE_STEPS: u32 = 64;
 /// A step that lowers the load by less than this share of it has only met rounding.
 const MIN_IMPROVEMENT: f64 = 1e-9;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct SwitchTraffic {
-    sent: f64,
-    received: f64,
-}
 
 /// What each switch sends on detours and receives from them.
 #[derive(Default)]
@@ -48,15 +43,6 @@ impl DetourTraffic {
         traffic.sent += weight;
         traffic.received += weight;
     }
-
-    /// The network's grid, if that, the waypoints and this traffic look the same from every device.
-    fn symmetric_grid<'a>(&self, network: &'a Network, waypoints: &[DeviceId]) -> Option<&'a Grid> {
-        let grid = network.grid.as_ref()?;
-        let first = self.by_switch.values().next()?;
-        let is_even = self.by_switch.len() == grid.device_count() && self.by_switch.values().all(|own| own == first);
-        let is_all_of_grid = waypoints.iter().copied().eq(DeviceId::range(grid.device_count()));
-        (grid.is_symmetric() && is_even && is_all_of_grid && self.between_sites.is_empty()).then_some(grid)
-    }
 }
 
 /// The traffic that goes by way of a waypoint.
@@ -74,7 +60,7 @@ struct Extremes {
     detoured: f64,
 }
 
-impl Router<'_> {
+impl<'a> Router<'a> {
     /// Notes the connections that may detour. They end at the destination last searched.
     pub(super) fn offer_detours(&mut self, group: &[Connection], next_hops: NextHops) {
         let site = &self.network.site;
@@ -120,7 +106,7 @@ impl Router<'_> {
             self.detours == Detours::Always || is_fuller_than_hosts(network, &direct, self.host_utilisation());
         let traffic = std::mem::take(&mut self.detour_traffic);
         self.discard_routed();
-        if !may_detour || traffic.symmetric_grid(network, &switches_with_nodes(network)).is_some() {
+        if !may_detour || self.legs().symmetric_grid(&traffic.by_switch).is_some() {
             return 0;
         }
         traffic.by_switch.len() as u64 * network.trunks.total() as u64
@@ -129,11 +115,7 @@ impl Router<'_> {
     /// The load if all the traffic that may detour does so.
     fn route_detours(&mut self, traffic: &DetourTraffic) -> Demand {
         let network = self.network;
-        let waypoints = switches_with_nodes(network);
-        let mut by_trunk = match traffic.symmetric_grid(network, &waypoints) {
-            Some(grid) => legs_on_symmetric_grid(network, grid, traffic.by_switch[&waypoints[0]]),
-            None => legs_by_search(network, traffic, &waypoints),
-        };
+        let mut by_trunk = self.legs().loads(&traffic.by_switch);
         for &(trunk, weight) in &traffic.between_sites {
             by_trunk[trunk].sent += weight;
         }
@@ -146,6 +128,10 @@ impl Router<'_> {
             }
         }
         self.link_loads.take()
+    }
+
+    fn legs(&mut self) -> &mut Legs<'a> {
+        self.detour_legs.get_or_insert_with(|| Legs::new(self.network))
     }
 
     fn host_utilisation(&mut self) -> f64 {
@@ -169,42 +155,6 @@ impl Router<'_> {
         extremes.push(Extremes { direct: max_utilisation(self.network, direct), detoured: 0.0 });
         extremes
     }
-}
-
-/// By trunk: the traffic of the switches from which it leads away, towards the waypoints in their reach.
-fn legs_by_search(network: &Network, traffic: &DetourTraffic, waypoints: &[DeviceId]) -> Vec<SwitchTraffic> {
-    let mut areas: Vec<usize> = traffic.by_switch.keys().map(|&switch| detour_area(network, switch)).collect();
-    areas.sort_unstable();
-    areas.dedup();
-    let mut by_trunk = vec![SwitchTraffic::default(); network.trunks.total()];
-    for area in areas {
-        let in_reach = waypoints.iter().copied().filter(|&waypoint| detour_area(network, waypoint) == area);
-        let share_per_waypoint = 1.0 / in_reach.clone().count() as f64;
-        let mut shares = vec![0.0; network.device_count()];
-        for waypoint in in_reach {
-            shares[waypoint] = share_per_waypoint;
-        }
-        let mut flood = Flood::new(network, shares, NextHops::All);
-        for (&switch, of_switch) in &traffic.by_switch {
-            if detour_area(network, switch) == area {
-                flood.spread(switch, |outward, share| {
-                    by_trunk[outward].sent += share * of_switch.sent;
-                    by_trunk[outward].received += share * of_switch.received;
-                });
-            }
-        }
-    }
-    by_trunk
-}
-
-/// The same where every device has this traffic, so that each leg is an all-to-all.
-fn legs_on_symmetric_grid(network: &Network, grid: &Grid, traffic: SwitchTraffic) -> Vec<SwitchTraffic> {
-    let mut by_trunk = Vec::with_capacity(network.trunks.total());
-    for trunk in TrunkId::range(network.trunks.total()) {
-        let share = grid.all_to_all_load(network.dimension(trunk)) / grid.device_count() as f64;
-        by_trunk.push(SwitchTraffic { sent: share * traffic.sent, received: share * traffic.received });
-    }
-    by_trunk
 }
 
 fn is_fuller_than_hosts(network: &Network, direct: &Demand, host_utilisation: f64) -> bool {

@@ -8,8 +8,9 @@ use sim_base::limits;
 use sim_base::random::{Random, Stream};
 use sim_base::terms::traffic::Detours;
 
-/// The steps to so many destinations stand for those to all.
-const SAMPLED_DESTINATIONS: usize = 64;
+/// The steps to a sample of the destinations stand for those to all.
+const MAX_SAMPLES: usize = 64;
+const DESTINATIONS_PER_SAMPLE: usize = 16;
 /// Spreading traffic over a trunk takes about so many steps.
 const STEPS_PER_SPRAYED_TRUNK: u64 = 3;
 
@@ -18,6 +19,15 @@ pub(super) fn check_steps(steps: u64) -> Result<()> {
 }
 
 impl Router<'_> {
+    /// From now on, what is checked stands for so many times as much, such as one stage of a pipeline for all.
+    pub fn set_repeats(&mut self, repeats: u64) {
+        self.repeats = repeats;
+    }
+
+    fn check_repeated(&self, steps: u64) -> Result<()> {
+        check_steps(steps.saturating_mul(self.repeats))
+    }
+
     /// Refuses connections that are past the limit of steps to route. It takes a small part of those steps to tell.
     pub fn check_effort(&mut self, connections: &[Connection]) -> Result<()> {
         if self.sprays_over_twins(self.forwarding) && self.are_folded_searches_few() {
@@ -28,11 +38,12 @@ impl Router<'_> {
             return Ok(());
         }
         // Each connection has two ends, and each end's detours take one search of the network.
-        if check_steps(2 * connections.len() as u64 * self.network.trunks.total() as u64).is_ok() {
+        if self.check_repeated(2 * connections.len() as u64 * self.network.trunks.total() as u64).is_ok() {
             return Ok(());
         }
         self.carry_all(connections, self.forwarding);
-        check_steps(self.take_detour_steps())
+        let steps = self.take_detour_steps();
+        self.check_repeated(steps)
     }
 
     /// Whether the folded network could be searched from every switch, and so for any traffic, within the limit.
@@ -50,20 +61,21 @@ impl Router<'_> {
         sprays: bool,
     ) -> Result<()> {
         let most_per_search = (1 + STEPS_PER_SPRAYED_TRUNK) * self.network.trunks.total() as u64;
-        if check_steps(connections.len() as u64 * most_per_search).is_ok() {
+        if self.check_repeated(connections.len() as u64 * most_per_search).is_ok() {
             return Ok(());
         }
         let mut crossing: Vec<Connection> = connections.iter().copied().filter(Connection::crosses_fabric).collect();
         crossing.sort_by_key(|connection| connection.to);
         let groups: Vec<&[Connection]> = crossing.chunk_by(|a, b| a.to == b.to).collect();
-        if check_steps(groups.len() as u64 * most_per_search).is_ok() {
+        if self.check_repeated(groups.len() as u64 * most_per_search).is_ok() {
             return Ok(());
         }
 
         // At random, because even strides would meet the same place in each row of a grid or each level of a tree.
         let mut random = Random::new(0, Stream::Search);
         let mut steps = 0;
-        for _ in 0..SAMPLED_DESTINATIONS {
+        let samples = groups.len().div_ceil(DESTINATIONS_PER_SAMPLE).min(MAX_SAMPLES);
+        for _ in 0..samples {
             let group = groups[random.below(groups.len())];
             let sources = group.iter().map(|connection| connection.from);
             self.paths.search_from(group[0].to, sources.clone(), next_hops);
@@ -72,6 +84,6 @@ impl Router<'_> {
                 steps += STEPS_PER_SPRAYED_TRUNK * self.paths.path_graph(sources, next_hops).trunk_count() as u64;
             }
         }
-        check_steps(steps * groups.len() as u64 / SAMPLED_DESTINATIONS as u64)
+        self.check_repeated(steps * groups.len() as u64 / samples as u64)
     }
 }

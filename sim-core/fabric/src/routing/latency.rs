@@ -59,6 +59,9 @@ impl Router<'_> {
             return Ok(lengths);
         }
 
+        if let Some(lengths) = self.lengths_on_sound_grid(&probes, pairs.len()) {
+            return Ok(lengths);
+        }
         // Any one shortest path gives the hops, and on a grid the one in dimension order is the quickest to find.
         let next_hops = if network.has_delays() { self.forwarding.next_hops() } else { NextHops::LowestDimension };
         let connections: Vec<Connection> = probes.iter().map(|probe| probe.connection).collect();
@@ -85,6 +88,21 @@ impl Router<'_> {
             }
         }
         Ok(lengths)
+    }
+
+    /// None unless the coordinates alone give them. Each pair then has at most one probe.
+    fn lengths_on_sound_grid(&self, probes: &[Probe], pair_count: usize) -> Option<Vec<PathLength>> {
+        let grid = self.network.grid.as_ref()?;
+        let rule = self.config.rule;
+        if grid.has_damage() || self.network.has_delays() || rule.properties().has_roots || rule.needs_tables() {
+            return None;
+        }
+        let mut lengths = vec![PathLength::default(); pair_count];
+        for Probe { connection, pair_index, .. } in probes {
+            let host_links = connection.up.into_iter().chain(connection.down).count();
+            lengths[*pair_index].hops = grid.distance(connection.from, connection.to) + host_links;
+        }
+        Some(lengths)
     }
 
     /// The cables between each pair's first NICs as `PathLength` counts them, in the order of `pairs`.

@@ -17,6 +17,7 @@ mod config;
 mod connection;
 mod dependencies;
 mod detour;
+mod detour_legs;
 mod effort;
 mod error;
 mod forwarding;

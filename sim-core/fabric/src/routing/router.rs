@@ -1,8 +1,9 @@
 //! The router carries connections over the network and adds up what each link gets, until a demand is taken.
 
 use super::config::RoutingConfig;
-use super::connection::{Connection, PairTraffic};
+use super::connection::{Connection, PairTraffic, sort_by_destination};
 use super::detour::{Detour, DetourTraffic};
+use super::detour_legs::Legs;
 use super::error::{Result, RoutingError};
 use super::forwarding::Forwarding;
 use super::nic_pairs::{self, Rails};
@@ -22,6 +23,8 @@ pub struct Router<'a> {
     /// The flows that each connection is split into.
     pub(super) queue_pairs: u32,
     pub(super) seed: u64,
+    /// How often traffic like that at hand is to be routed. The limit of steps holds for all of it together.
+    pub(super) repeats: u64,
     pub(super) paths: ShortestPaths<'a>,
     /// The same paths, found more quickly. None unless the network folds, and the rule allows every shortest path.
     pub(super) twin_paths: Option<TwinPaths<'a>>,
@@ -36,6 +39,9 @@ pub struct Router<'a> {
     /// Sprayed traffic goes by trunk, since dividing it among links once is quicker than for each destination.
     pub(super) trunk_loads: SparseSums<TrunkId>,
     pub(super) detour_traffic: DetourTraffic,
+
+    /// None until traffic first detours.
+    pub(super) detour_legs: Option<Legs<'a>>,
 }
 
 /// The demand of one flow, with the index of its connection.
@@ -62,6 +68,7 @@ impl<'a> Router<'a> {
             detours: properties.detours,
             queue_pairs: if properties.is_hashed { config.queue_pairs } else { 1 },
             seed,
+            repeats: 1,
             paths: config.paths(network),
             twin_paths: config.twin_paths(network),
             host_uplinks: Vec::new(),
@@ -69,6 +76,7 @@ impl<'a> Router<'a> {
             link_loads: Tally::new(network.capacities.len()),
             trunk_loads: SparseSums::<TrunkId>::new(network.trunks.total()),
             detour_traffic: DetourTraffic::default(),
+            detour_legs: None,
         }
     }
 
@@ -196,14 +204,14 @@ impl<'a> Router<'a> {
 
     /// Adds the connections to what has been routed, with one search for each destination.
     pub(super) fn carry_all(&mut self, connections: &[Connection], forwarding: Forwarding) {
-        let mut crossing = Vec::new();
+        let mut crossing = Vec::with_capacity(connections.len());
         for connection in connections {
             self.load_host_links(connection);
             if connection.crosses_fabric() {
                 crossing.push(*connection);
             }
         }
-        crossing.sort_by_key(|connection| connection.to);
+        sort_by_destination(&mut crossing, self.network.device_count());
         if self.network.grid.is_some() && matches!(forwarding, Forwarding::Spray(NextHops::All)) {
             crossing = self.spray_on_grid(&crossing);
         }

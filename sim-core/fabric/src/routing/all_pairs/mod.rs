@@ -160,7 +160,8 @@ impl Router<'_> {
     }
 
     fn route_every_flow(&mut self, members: &[Member], rails: Rails) -> Result<Demand> {
-        let mut connections = Vec::new();
+        let nics: usize = members.iter().map(|member| self.network.nics[member.node].len()).sum();
+        let mut connections = Vec::with_capacity(nics * members.len());
         for sender in members {
             for receiver in members {
                 if sender.domain != receiver.domain {

@@ -132,9 +132,7 @@ impl GridPaths {
         let leg = self.legs[place];
         let face = first..self.cells.len();
         let corner = self.cells[first].device;
-        let mut moved_corner = corner;
-        for hop in 1..=leg.hops {
-            moved_corner = leg.axis.step(moved_corner, leg.direction);
+        for (hop, moved_corner) in (1..=leg.hops).zip(leg.axis.walk(corner, leg.direction)) {
             let finished = LegSet::from(hop == leg.hops) << place;
             let copy = self.cells.len();
             self.cells.extend_from_within(face.clone());
@@ -157,8 +155,8 @@ impl GridPaths {
             let start = corner;
             for &direction in directions {
                 corner = start;
-                for _ in 0..leg.hops {
-                    corner.device = leg.axis.step(corner.device, direction);
+                for device in leg.axis.walk(start.device, direction).take(leg.hops) {
+                    corner.device = device;
                     corner.hops_left -= 1;
                     self.cells.push(corner);
                 }
@@ -178,18 +176,17 @@ impl GridPaths {
             self.inflow[0] = weight / box_count as f64;
             for (place, cell) in self.cells[index * volume..][..volume - 1].iter().enumerate() {
                 // An undecided leg is two ways on, both of which this box stands for.
-                let mut ways = 0;
-                for leg in 0..self.exits.len() {
-                    ways += cell.ways_along(leg);
-                }
+                let ways = cell.unfinished.count_ones() + cell.undecided.count_ones();
                 let per_way = self.inflow[place] / f64::from(ways);
                 let trunks = grid.trunks_of(cell.device);
-                for (leg, exit) in self.exits.iter().enumerate() {
-                    if cell.ways_along(leg) > 0 {
-                        let sent = per_way * f64::from(cell.ways_along(leg));
-                        self.inflow[place + exit.stride] += sent;
-                        load(trunks[exit.port], sent);
-                    }
+                let mut legs_left = cell.unfinished;
+                while legs_left != 0 {
+                    let leg = legs_left.trailing_zeros();
+                    legs_left &= legs_left - 1;
+                    let sent = if cell.undecided & (1 << leg) == 0 { per_way } else { 2.0 * per_way };
+                    let exit = &self.exits[leg as usize];
+                    self.inflow[place + exit.stride] += sent;
+                    load(trunks[exit.port], sent);
                 }
             }
             self.turn_to_next_box();
@@ -203,13 +200,5 @@ impl GridPaths {
             self.exits.push(Exit { port: Grid::port(leg.dimension, leg.direction), stride });
             stride *= leg.hops + 1;
         }
-    }
-}
-
-impl Cell {
-    /// The next hops along the leg at this place: none, one or two.
-    #[inline]
-    fn ways_along(&self, leg: usize) -> u32 {
-        (self.unfinished >> leg & 1) + (self.undecided >> leg & 1)
     }
 }

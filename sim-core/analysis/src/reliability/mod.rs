@@ -18,6 +18,7 @@ use sim_base::ids::DeviceId;
 use sim_base::terms::cluster::ResourceKind;
 use sim_base::units::{Bandwidth, Seconds, Volume};
 use sim_fabric::flow::Solver;
+use sim_fabric::resources::Resources;
 
 /// Failures per 1,000 node-days, as Kokolis et al. measured.
 pub const DEFAULT_NODE_RATE: f64 = 6.5;
@@ -86,6 +87,7 @@ impl Reliability {
             None => model_state / node_count,
         };
         let read_per_node = written_per_node + storage.dataset.volume();
+        Resources::check_size(&model.cluster)?;
         let routes = Routes::new(model, &[]);
         let read_cost = iops::cost_of_reading(storage, storage.dataset.volume(), written_per_node);
         let writing = Transfer::of_all(model, &routes, nodes, Io::Write, Requests::Checkpoints.cost(storage))?;

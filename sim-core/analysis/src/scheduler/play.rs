@@ -8,6 +8,7 @@ use super::workload::{Jobs, Notice};
 use crate::model::Model;
 use sim_base::error::Result;
 use sim_base::terms::scheduling::Replay as Wish;
+use sim_fabric::resources::Resources;
 use sim_formats::import::trace::{self, Trace};
 
 pub enum Play {
@@ -39,6 +40,7 @@ impl Play {
         };
         let names = NameMatch::of(model, replayable);
         if names.is_convincing() || (wish == Some(Wish::AsLogged) && names.matched > 0) {
+            Resources::check_size(&model.cluster)?;
             return Ok(Self::Replayed(Box::new(Replay::new(model, rules, replayable, names)?)));
         }
         Self::scheduled(model, log, Some(Notice::NotReplayed(Box::new(names.counts()))))

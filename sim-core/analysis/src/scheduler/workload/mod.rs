@@ -23,6 +23,7 @@ use sim_base::error::{Error, Result};
 use sim_base::limits;
 use sim_base::sort;
 use sim_base::terms::cluster::Role;
+use sim_fabric::resources::Resources;
 use sim_formats::import::trace::{self, Trace};
 use sim_scenario::schema::HostResources;
 use sim_scenario::schema::workload::Workload;
@@ -77,6 +78,7 @@ fn teams_with_rules(workload: &Workload) -> impl Iterator<Item = &String> {
 impl Jobs {
     /// `log` takes the place of the scenario's own jobs.
     pub fn new(model: &Model, rules: &Rules, log: Option<Trace>) -> Result<Self> {
+        Resources::check_size(&model.cluster)?;
         let cluster = ClusterSize::of(model, rules);
         let workload = &model.scenario().workload;
         let mut jobs = Self::default();

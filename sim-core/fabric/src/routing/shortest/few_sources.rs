@@ -141,10 +141,10 @@ impl ShortestPaths<'_> {
     /// Notes the devices between the source and those where the two sides touch.
     fn trace_back(&mut self, side: &mut SourceSide, touching: Vec<DeviceId>) {
         let Some(&first) = touching.first() else { return };
-        let mut distance = self.distance[first];
+        let path_length = side.depth[first] + self.distance[first];
         let mut layer = touching;
         for depth in (0..side.depth[first]).rev() {
-            distance += 1;
+            let distance = path_length - depth;
             let mut nearer_to_source = Vec::new();
             for device in layer {
                 for trunk in &self.network.trunks[device] {

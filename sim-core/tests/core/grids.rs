@@ -351,5 +351,5 @@ fn a_cluster_with_too_many_gpus_opens_and_refuses_their_work() {
     let model = fabric("clos", "nodes = 5000; switch_ports = 128; [node]; gpu = 'h100'; gpus = 1024; nics = 1");
     assert_eq!(analyze(&model).fabric.gpus, 5_120_000);
     assert_says(&Group::chosen(&model).unwrap_err().to_string(), "5,120,000 is past the limit of 5,000,000 GPUs");
-    assert!(sim_analysis::scheduler::play::Play::new(&model, None).is_err());
+    assert!(sim_analysis::scheduler::Play::new(&model, None).is_err());
 }

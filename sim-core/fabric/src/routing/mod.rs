@@ -51,7 +51,7 @@ pub use nic_pairs::{NicPair, RailNic, Rails, pair_evenly};
 pub use path::Path;
 pub use reduction::TreeLoad;
 pub use router::Router;
-pub use twins::{Footprint, LeafTraffic, TwinRouter, Vicinity};
 pub use shortest::{NextHops, ShortestPaths};
 pub use twin_paths::TwinPaths;
+pub use twins::{Footprint, LeafTraffic, TwinRouter, Vicinity};
 pub(crate) use virtual_channels::Heading;

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Finds or installs the tools, and moves to the project's root. The other scripts source it.
-# What is already installed wins, then conda-forge, then the makers' own builds, and last the source. Tools go to the user's cache
-# folder, so a second clone reuses them.
+# What is already installed wins, then conda-forge, then the makers' own builds, and last the source.
+# Tools go to the user's cache folder, so a second clone reuses them.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -10,7 +10,6 @@ tools="${XDG_CACHE_HOME:-$HOME/.cache}/fabricscope"
 rust_version=1.96.0
 trunk_version=0.21.14
 wasm=wasm32-unknown-unknown
-light_optimisation=(--config profile.release.opt-level=0 --config profile.release.package.walrus.opt-level=1)
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { printf '==> %s\n' "$*" >&2; }
@@ -65,12 +64,12 @@ from_release() {
   PATH="$folder/bin:$PATH"
 }
 
-# from_cargo CRATE VERSION PROGRAM: with little optimisation, since these tools run for seconds and compile for minutes.
+# from_cargo CRATE VERSION PROGRAM: unoptimised, since these tools run for seconds and compile for minutes.
 from_cargo() {
   local folder="$tools/$1-$2"
   if [ ! -x "$folder/bin/$3" ]; then
     say "No prebuilt $3 could be had, so $1 $2 is compiled into $folder"
-    cargo install "$1" --version "$2" --root "$folder" --quiet "${light_optimisation[@]}" >&2
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install "$1" --version "$2" --root "$folder" --quiet >&2
   fi
   PATH="$folder/bin:$PATH"
 }

@@ -59,6 +59,20 @@ fn command_entries(app: App) -> Vec<Entry> {
     entries
 }
 
+/// The views of the tabs that have several.
+fn view_entries(app: App, query: &Query) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for tab in Tab::standing().filter(|tab| tab.views().len() > 1) {
+        for &view in tab.views() {
+            let label = format!("{}: {}", tab.title(), view.title());
+            if query.matches(&label) {
+                entries.push(Entry::new(label, "view", move || app.view.open_view(view)));
+            }
+        }
+    }
+    entries
+}
+
 fn go_to(app: App, devices: &[DeviceId]) {
     app.select(devices.iter().copied().map(Part::Device).collect());
     if let &[only] = devices {
@@ -114,6 +128,7 @@ fn entries(app: App, typed: &str) -> Vec<Entry> {
             entries.push(Entry::new(preset.name(), kind, move || app.open_example(preset.text)));
         }
     }
+    entries.extend(view_entries(app, &query));
     // An exact match comes first.
     sort::by_key(&mut entries, |entry| !entry.label.eq_ignore_ascii_case(typed));
     entries

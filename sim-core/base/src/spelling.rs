@@ -6,7 +6,7 @@ use crate::words::{excerpt, some_of};
 const LIKELY_TYPO: f64 = 0.6;
 /// Long words share letters by chance, as `topology` and `technology` do.
 const MAX_SLIPS: usize = 3;
-const MAX_NAMES_LISTED: usize = 40;
+const MAX_NAMES_LISTED: usize = 50;
 
 /// From 0 for nothing in common to 1 for the same letters, and more if one name holds the other.
 pub fn likeness(typed: &str, known: &str) -> f64 {

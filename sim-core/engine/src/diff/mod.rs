@@ -150,8 +150,9 @@ impl Compared<'_> {
             How::Moved | How::OtherPort | How::OtherNetwork | How::OtherGpus => Severity::Warning,
             How::Added | How::Restored | How::Faster | How::Replaced | How::Renamed => Severity::Note,
         };
+        let helper = if change.how == How::Failed { "has" } else { "was" };
         let parts = marks::names_in_second(self.sides, &self.diff.pairing, change);
-        Finding { severity, title: format!("The {kind} {name} was {verb}"), detail, parts, _non_exhaustive: () }
+        Finding { severity, title: format!("The {kind} {name} {helper} {verb}"), detail, parts, _non_exhaustive: () }
     }
 
     /// Of a cable whose change is its rate.

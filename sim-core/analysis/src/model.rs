@@ -54,6 +54,41 @@ impl Model {
         })
     }
 
+    /// What `build` gives. Where `document` only fails more cables, it is made of this model, in about half the time.
+    pub fn build_successor(&self, document: Document) -> Result<Self> {
+        let Some(cables) = self.cables_newly_failed(&document) else { return Self::build(document) };
+        let mut cluster = self.cluster.clone();
+        for &cable in &cables {
+            cluster.set_health(Part::Cable(cable), Health::Failed);
+        }
+        let mut network = self.network.clone();
+        network.mend(&cluster, &cables);
+        Ok(Self {
+            routing: RoutingConfig::of(&document.scenario, &cluster).map_err(|error| document.place(error))?,
+            document: Arc::new(document),
+            cluster,
+            network,
+            technology: self.technology.clone(),
+            resources: OnceLock::new(),
+            rack_rules: self.rack_rules.clone(),
+            floor: OnceLock::new(),
+        })
+    }
+
+    /// None if anything else differs, or if one of them is not live.
+    fn cables_newly_failed(&self, document: &Document) -> Option<Vec<CableId>> {
+        let mut cables = Vec::new();
+        for name in document.failures_added_to(&self.document)? {
+            for part in self.cluster.resolve(name).ok()? {
+                if self.cluster.health(part) != Health::Live {
+                    return None;
+                }
+                cables.push(part.cable()?);
+            }
+        }
+        Some(cables)
+    }
+
     /// The same scenario on a cluster that differs in its parts' states.
     pub fn variant(&self, change: impl FnOnce(&mut Cluster)) -> Self {
         let mut cluster = self.cluster.clone();

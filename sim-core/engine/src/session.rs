@@ -53,11 +53,12 @@ impl Session {
     }
 
     fn load(&mut self, text: &str) -> Result<&mut OpenScenario> {
-        let is_loaded = self.open.as_ref().is_some_and(|open| open.model.document.text() == text);
-        if !is_loaded {
-            self.open = Some(OpenScenario::new(validation::open(text)?));
-        }
-        self.scenario()
+        let model = match &self.open {
+            Some(open) if open.model.document.text() == text => return self.scenario(),
+            Some(open) => validation::open_after(&open.model, text)?,
+            None => validation::open(text)?,
+        };
+        Ok(self.open.insert(OpenScenario::new(model)))
     }
 
     fn scenario(&mut self) -> Result<&mut OpenScenario> {

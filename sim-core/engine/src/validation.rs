@@ -12,7 +12,15 @@ use std::sync::Arc;
 
 /// Reads a scenario, builds its cluster and checks every setting.
 pub fn open(text: &str) -> Result<Model> {
-    let mut model = Model::build(Document::parse(text)?)?;
+    checked(Model::build(Document::parse(text)?)?)
+}
+
+/// The same, with what can be kept of the model that it follows.
+pub fn open_after(earlier: &Model, text: &str) -> Result<Model> {
+    checked(earlier.build_successor(Document::parse(text)?)?)
+}
+
+fn checked(mut model: Model) -> Result<Model> {
     check(&model).map_err(|error| model.document.place(error))?;
     let notices = notices::about(&model);
     let of_sites = notices::sites::assumptions(&model);

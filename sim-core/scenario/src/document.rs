@@ -61,6 +61,25 @@ impl Document {
         Ok(toml_tree::write_toml(&tree))
     }
 
+    /// The names at the end of `edits.fail`, if they are all that it adds to `earlier`. It does not compare listed
+    /// parts, and gives None if there are any.
+    pub fn failures_added_to(&self, earlier: &Self) -> Option<&[String]> {
+        let added = self.scenario.edits.fail.strip_prefix(earlier.scenario.edits.fail.as_slice())?;
+        let is_otherwise_equal = !added.is_empty() && self.apart_from_failures()? == earlier.apart_from_failures()?;
+        if is_otherwise_equal { Some(added) } else { None }
+    }
+
+    fn apart_from_failures(&self) -> Option<Value> {
+        let parts = &self.scenario.parts;
+        if !parts.nodes.is_empty() || !parts.switches.is_empty() || !parts.cables.is_empty() {
+            return None;
+        }
+        let mut tree = self.tree.clone();
+        let edits = tree.as_object_mut()?.entry("edits").or_insert(Value::Object(Default::default()));
+        edits.as_object_mut()?.shift_remove("fail");
+        Some(tree)
+    }
+
     /// Tells one `[lesson]` from another, whatever the rest of the scenario holds.
     pub fn lesson_checksum(&self) -> u32 {
         presets::checksum(&self.tree["lesson"].to_string())

@@ -79,6 +79,7 @@ mod site_workloads;
 mod sites;
 mod slurm_export;
 mod staging;
+mod successors;
 mod syntax;
 mod teams;
 mod together;

@@ -215,7 +215,7 @@ impl<'a> Editor<'a> {
     }
 
     fn edited_model(&self) -> Result<Model> {
-        validation::open(&self.text.to_string())
+        validation::open_after(self.model, &self.text.to_string())
     }
 
     /// Each part once, in the cluster's order.

@@ -53,7 +53,7 @@ impl Twins {
             let new_class = twins.members.len();
             let mut class = *class_by_digest.entry(digest(network, device)).or_insert(new_class);
             // Two wirings may have one digest. The later device then counts as having no twin.
-            if class == new_class || !have_same_trunks(network, device, twins.members[class][0]) {
+            if class == new_class || !network.are_twins(device, twins.members[class][0]) {
                 class = new_class;
                 twins.members.push(Vec::new());
             }
@@ -114,8 +114,10 @@ fn digest(network: &Network, device: DeviceId) -> u64 {
     digest
 }
 
-fn have_same_trunks(network: &Network, a: DeviceId, b: DeviceId) -> bool {
-    let of_a = &network.trunks[a];
-    let of_b = &network.trunks[b];
-    of_a.len() == of_b.len() && of_a.iter().zip(of_b).all(|(a, b)| a.to == b.to && a.capacity == b.capacity)
+impl Network {
+    pub(crate) fn are_twins(&self, a: DeviceId, b: DeviceId) -> bool {
+        let of_a = &self.trunks[a];
+        let of_b = &self.trunks[b];
+        of_a.len() == of_b.len() && of_a.iter().zip(of_b).all(|(a, b)| a.to == b.to && a.capacity == b.capacity)
+    }
 }

@@ -1,7 +1,7 @@
 //! Sorts leaves into families of twins as they are met, and keeps the route from one family to another.
 
 use crate::flow::Demand;
-use crate::network::{Network, Trunk};
+use crate::network::Network;
 use crate::routing::shortest::{NextHops, ShortestPaths};
 use sim_base::ids::DeviceId;
 
@@ -54,7 +54,7 @@ impl Families {
         if trunks.iter().any(|trunk| network.height[trunk.to] <= network.height[leaf]) {
             return None;
         }
-        let known = self.families.iter().position(|family| are_equal(trunks, &network.trunks[family.first_member]));
+        let known = self.families.iter().position(|family| network.are_twins(leaf, family.first_member));
         let family = known.unwrap_or(self.count());
         if family == MAX_FAMILIES {
             return None;
@@ -118,10 +118,6 @@ impl Families {
             }
         }
     }
-}
-
-fn are_equal(trunks: &[Trunk], others: &[Trunk]) -> bool {
-    trunks.len() == others.len() && trunks.iter().zip(others).all(|(a, b)| a.to == b.to && a.capacity == b.capacity)
 }
 
 impl Route {

@@ -3,7 +3,7 @@
 //! Leaves are twins if they have equal trunks to the same switches, as those of one pod do. Spraying treats twins
 //! alike, and is linear in the traffic. So one route serves for all that a family of twins sends to another, and the
 //! loads are those that the `Router` finds, but for rounding. On a fabric with few twins this saves nothing, and the
-//! caller is told to ask the `Router`.
+//! caller is told to ask the `Router`. That folds twins too, with `twin_paths`, but keeps nothing for the next demand.
 
 mod families;
 mod footprint;

@@ -49,7 +49,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Command::Train(flags) => run.train(flags),
         Command::Infer(flags) => run.infer(flags),
         Command::Plan(flags) => run.on(&flags.input, |model| {
-            let plan = plans::plan(model, flags.topic)?;
+            let cores = AllCores::new();
+            let plan = plans::plan_with_progress(model, flags.topic, &|share| cores.progress(share))?;
             Ok(run.either(&plan.report(), tables::plans::plan(&plan)))
         }),
         Command::Sweep(flags) => run.on(&flags.input, |model| {

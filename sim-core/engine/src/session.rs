@@ -165,8 +165,7 @@ impl Session {
                 Reply::Marked(self.play_step(progress, |step, model| step.traffic(model, &stretch))?)
             }
             Request::StepTrace => Reply::Text(self.play_step(progress, |step, _| step.trace())?),
-            Request::Plan(Topic::Failures) => Reply::Plan(plans::failures::plan(self.model()?, &progress)),
-            Request::Plan(topic) => Reply::Plan(plans::plan(self.model()?, topic)?),
+            Request::Plan(topic) => Reply::Plan(plans::plan_with_progress(self.model()?, topic, &progress)?),
             Request::TrainingAccuracy => Reply::Plan(plans::training_accuracy()?),
             Request::InferenceAccuracy => Reply::Plan(plans::inference::accuracy::plan()?),
             Request::Sweep(sweep, slice) => Reply::Swept(plans::sweep_points(self.model()?, &sweep, &executor(slice))?),

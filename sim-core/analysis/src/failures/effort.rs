@@ -13,9 +13,9 @@ const USUAL_STEPS: u64 = 2_000_000;
 /// Their bisections may take this beside it. After that, they are compared without.
 const USUAL_SEARCH_STEPS: u64 = 1_000_000;
 /// A figure is skipped if one trial of each kind would take more with it.
-const MAX_STEPS: u64 = 30_000_000;
+const MAX_STEPS: u64 = 15_000_000;
 /// Once the searches for bisections have taken this, the kinds that are left go without.
-const MAX_SEARCH_STEPS: u64 = 20_000_000;
+const MAX_SEARCH_STEPS: u64 = 8_000_000;
 
 const STEPS_PER_TRIAL: u64 = 1000;
 /// To copy the cluster and see who is cut off.
@@ -24,6 +24,8 @@ const BISECTION_STEPS_PER_CABLE: u64 = 2;
 const TRAINING_STEPS_PER_GPU: u64 = 15;
 const TRAINING_STEPS_PER_EVENT: u64 = 5;
 const ALL_TO_ALL_STEPS_PER_GPU: u64 = 4;
+/// What a rule that hashes adds to either, since it routes each flow by itself.
+const HASHING_STEPS_PER_GPU: u64 = 50;
 const TRUNKS_SEARCHED_PER_STEP: u64 = 500;
 /// A rule that detours searches so many times as much, and does so for about so many collectives of a training step.
 const SEARCHES_WITH_DETOURS: u64 = 6;
@@ -99,12 +101,13 @@ fn steps_of(model: &Model, measure: Measure) -> u64 {
     let gpus: u64 = network.nodes.iter().map(|&node| cluster.gpus(node).max(1) as u64).sum();
     let detours = model.scenario().fabric.routing().detours();
     let routing = if detours { SEARCHES_WITH_DETOURS * routing_steps(model) } else { routing_steps(model) };
+    let hashing = if model.routing.rule.properties().is_hashed { HASHING_STEPS_PER_GPU * gpus } else { 0 };
     match measure {
         Measure::Bisection => BISECTION_STEPS_PER_CABLE * cluster.cable_count() as u64,
-        Measure::AllToAll => ALL_TO_ALL_STEPS_PER_GPU * gpus + routing,
+        Measure::AllToAll => ALL_TO_ALL_STEPS_PER_GPU * gpus + routing + hashing,
         // Without detours, a step's few partners need only short searches.
         Measure::Training if detours => TRAINING_STEPS_PER_GPU * gpus + COLLECTIVES_WITH_DETOURS * routing,
-        Measure::Training => TRAINING_STEPS_PER_GPU * gpus,
+        Measure::Training => TRAINING_STEPS_PER_GPU * gpus + hashing,
     }
 }
 
@@ -117,5 +120,5 @@ fn routing_steps(model: &Model) -> u64 {
     }
     leaves.sort_unstable();
     leaves.dedup();
-    leaves.len() as u64 * network.trunks.total() as u64 / TRUNKS_SEARCHED_PER_STEP
+    leaves.len() as u64 * model.router().trunks_searched() as u64 / TRUNKS_SEARCHED_PER_STEP
 }

@@ -28,12 +28,17 @@ use sim_view::plans::{Plan, Topic, TrainingReport};
 use sim_view::sweep::{Point as SweepPoint, Sweep, SweepReport};
 
 pub fn plan(model: &Model, topic: Topic) -> Result<Plan> {
+    plan_with_progress(model, topic, &|_| {})
+}
+
+/// `progress` hears the share done of the topics that take long.
+pub fn plan_with_progress(model: &Model, topic: Topic, progress: &dyn Fn(f64)) -> Result<Plan> {
     match topic {
-        Topic::Training => Ok(PlayedStep::new(model, &|_| {})?.plan(model)),
+        Topic::Training => Ok(PlayedStep::new(model, progress)?.plan(model)),
         Topic::Inference => Ok(infer(model)?.plan),
         Topic::Racks => Ok(racks::plan(model)),
         Topic::Reliability => reliability::plan(model),
-        Topic::Failures => Ok(failures::plan(model, &|_| {})),
+        Topic::Failures => Ok(failures::plan(model, progress)),
         Topic::Parts => Ok(crate::bom::plan(model)),
         Topic::Costs => Ok(costs::plan(model)),
     }

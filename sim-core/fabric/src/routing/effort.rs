@@ -46,6 +46,14 @@ impl Router<'_> {
         self.check_repeated(steps)
     }
 
+    /// The most trunks that the traffic to one destination is routed over. Those that are folded count as one.
+    pub fn trunks_searched(&self) -> usize {
+        match &self.twin_paths {
+            Some(twin_paths) if self.sprays_over_twins(self.forwarding) => twin_paths.bundle_count(),
+            Some(_) | None => self.network.trunks.total(),
+        }
+    }
+
     /// Whether the folded network could be searched from every switch, and so for any traffic, within the limit.
     pub(super) fn are_folded_searches_few(&self) -> bool {
         let Some(twin_paths) = &self.twin_paths else { return false };

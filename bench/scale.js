@@ -26,28 +26,37 @@ async function inChromium([text, parts]) {
   return Math.min(once(), once(), once());
 }
 
-// From the change of a field until the headline holds its new figures.
+// From the change of a field until each part of the headline is new: the fabric's figures, the collective and the jobs.
 async function editTimes() {
   const field = document.querySelector('[name="fabric.oversubscription"]');
-  const [times, headline] = [[], document.querySelector(".headline")];
+  const headline = document.querySelector(".headline");
+  const parts = [...headline.querySelectorAll(".answer")];
+  const times = parts.map(() => []);
   const until = (holds) => new Promise((done) => new MutationObserver((_, observer) => holds() && done(observer.disconnect())).observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true }));
   const bisection = () => headline.querySelector("[data-figure=bisection]").textContent;
   for (let turn = 0; turn < 15; turn++) {
     const [before, start] = [bisection(), performance.now()];
     field.value = String(((turn + 1) % 3) + 1);
     field.dispatchEvent(new Event("change", { bubbles: true }));
-    await until(() => bisection() !== before && !headline.querySelector("[aria-busy=true]"));
-    times.push((performance.now() - start) / 1000);
+    await Promise.all(parts.map(async (part, place) => {
+      await until(() => bisection() !== before && part.ariaBusy !== "true");
+      times[place].push((performance.now() - start) / 1000);
+    }));
     await new Promise((done) => setTimeout(done, 1000));
   }
-  return times.toSorted((a, b) => a - b);
+  return times.map((ofPart) => ofPart.toSorted((a, b) => a - b));
 }
+
+const cut = stopwatch(large, ["cut"]);
+console.log(`A cut cable on 131,072 GPUs, natively: the picture after ${shown(cut.picture)}, the fabric's figures after ${shown(cut.headline)}, the all-reduce after ${shown(cut.cut)}`);
 
 const site = await startSite();
 await site.visit(async (explorer) => {
   await explorer.paste(rails(256, 64));
   const times = await explorer.page.evaluate(editTimes);
-  console.log(`An edit on 2,048 GPUs: ${shown(times[times.length >> 1])} at the median, ${shown(times.at(-1))} at most`);
+  for (const [place, part] of ["the fabric's figures", "the all-reduce", "the jobs' stretch"].entries()) {
+    console.log(`An edit on 2,048 GPUs, until ${part}: ${shown(times[place][7])} at the median of 15, ${shown(times[place].at(-1))} at most`);
+  }
   for (const [name, file] of Object.entries(fabrics)) {
     for (const parts of [["analyze", "all-reduce"], ["all-to-all"]]) {
       const native = stopwatch(file, parts);

@@ -1,8 +1,8 @@
 //! Times parts of the engine on one file, for the benchmarks: `stopwatch FILE PART...`.
 //!
-//! A part is `analyze`, `bisection`, `cut`, `packets`, `step`, `train` or a collective operation. It prints JSON with
-//! the seconds of each part, and the process's peak memory where the system tells it. `cut` fails a cable, and asks
-//! for the headline as the page does.
+//! A part is `analyze`, `bisection`, `cut`, `first-design`, `packets`, `step`, `train` or a collective operation.
+//! It prints JSON with the seconds of each part, and the process's peak memory where the system tells it.
+//! `cut` fails a cable, and asks for the headline as the page does.
 
 use serde_json::{Value, json};
 use sim_analysis::bisection;
@@ -12,13 +12,13 @@ use sim_base::error::{Error, Result};
 use sim_base::ids::CableId;
 use sim_base::terms::collective::Algorithm;
 use sim_base::units::Bytes;
-use sim_engine::executor::InTurn;
+use sim_engine::executor::{InTurn, Sliced};
 use sim_engine::files::{self, Input};
 use sim_engine::session::Session;
 use sim_engine::{collectives, fabric_report, packets, plans};
 use sim_view::collectives::Question;
 use sim_view::edit::Edit;
-use sim_view::messages::{Reply, Request};
+use sim_view::messages::{Reply, Request, Slice};
 use std::time::Instant;
 
 fn peak_mebibytes() -> Option<f64> {
@@ -60,6 +60,10 @@ fn run(path: &str, parts: &[String]) -> Result<Value> {
         match part.as_str() {
             "analyze" => report["exact"] = fabric_report::analyze(&model).report.bisection.exact.into(),
             "bisection" => report["cut"] = bisection::of_nodes(&model).map(|best| best.cut.cables.len()).into(),
+            "first-design" => {
+                let first = Sliced { slice: Slice { index: 0, count: usize::MAX }, progress: |_| {} };
+                report["untried"] = plans::advisor::Search::new(&model)?.run(&first).untried.into();
+            }
             "packets" => report["hops"] = packets::report(&model, &InTurn)?.packet_hops.into(),
             "step" => report["step_s"] = training::run(&model, Depth::Step)?.step_time().0.into(),
             "train" => report["step_s"] = plans::train(&model)?.step_s.into(),

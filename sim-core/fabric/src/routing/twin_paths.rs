@@ -24,6 +24,8 @@ pub struct TwinPaths<'a> {
     onward_capacity: Vec<f64>,
     /// What each source has sent to the destination's class, of which the first hop is not yet loaded.
     sent_by_source: SparseSums<DeviceId>,
+    /// Those that had to be worked out when a distance to another class was asked for.
+    first_hops_set_aside: Vec<(TrunkId, f64)>,
     /// Empty between calls: what each class sends to the destination.
     sent_by_class: SparseSums<ClassId>,
     /// By class, and all 0 between calls: the traffic that others send through each member.
@@ -47,6 +49,7 @@ impl<'a> TwinPaths<'a> {
             settled: 0,
             onward_capacity: vec![0.0; class_count],
             sent_by_source: SparseSums::<DeviceId>::new(network.device_count()),
+            first_hops_set_aside: Vec::new(),
             sent_by_class: SparseSums::<ClassId>::new(class_count),
             inflow: vec![0.0; class_count],
             layers: Vec::new(),
@@ -60,8 +63,22 @@ impl<'a> TwinPaths<'a> {
         self.twins.bundle_count()
     }
 
-    /// The hops between two forwarding devices that can reach each other. Whatever was spread must be finished first.
+    /// The hops between two forwarding devices that can reach each other.
     pub fn distance(&mut self, source: DeviceId, destination: DeviceId) -> u32 {
+        if !self.is_aimed_at(destination) {
+            let mut set_aside = std::mem::take(&mut self.first_hops_set_aside);
+            self.load_first_hops(&mut |trunk, weight| set_aside.push((trunk, weight)));
+            self.first_hops_set_aside = set_aside;
+        }
+        self.search(source, destination)
+    }
+
+    fn is_aimed_at(&self, destination: DeviceId) -> bool {
+        self.reached.first() == Some(&self.twins.class_of[destination])
+    }
+
+    /// Gives the distance. The first hops towards another class must have been loaded.
+    fn search(&mut self, source: DeviceId, destination: DeviceId) -> u32 {
         if source == destination {
             return 0;
         }
@@ -131,11 +148,11 @@ impl<'a> TwinPaths<'a> {
         destination: DeviceId,
         mut load: impl FnMut(TrunkId, f64),
     ) {
-        if self.reached.first() != Some(&self.twins.class_of[destination]) {
+        if !self.is_aimed_at(destination) {
             self.load_first_hops(&mut load);
         }
         for (source, weight) in sources {
-            match self.distance(source, destination) {
+            match self.search(source, destination) {
                 0 | UNREACHED => {}
                 1 => load(self.network.trunk_between(source, destination), weight),
                 _ => {
@@ -214,6 +231,9 @@ impl<'a> TwinPaths<'a> {
     /// Tells `load` what all the other hops of everything spread so far carry, and starts afresh.
     pub fn finish(&mut self, mut load: impl FnMut(TrunkId, f64)) {
         self.load_first_hops(&mut load);
+        for (trunk, weight) in self.first_hops_set_aside.drain(..) {
+            load(trunk, weight);
+        }
         let twins = self.twins;
         let loaded_classes = self.loaded_classes.take_sums();
         if loaded_classes.is_empty() {

@@ -12,9 +12,10 @@ use sim_view::messages::{Reply, Request};
 use std::sync::Arc;
 
 impl App {
-    /// Empty while there is no A.
+    /// Empty while there is no A. It is known before A has been read, so nothing is compared with an empty cluster.
     pub fn text_of_a(self) -> Arc<str> {
-        self.results.pinned.get().map(|pinned| pinned.text.clone()).unwrap_or_default()
+        self.results.pinned.track();
+        self.document.compared_with().unwrap_or_default()
     }
 
     /// Makes the open document A, and goes on in a copy of it.

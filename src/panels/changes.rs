@@ -25,11 +25,12 @@ fn describe(app: App, changes: &Changes) -> AnyView {
     let notes = quiet(changes.notes.join(" "));
     let csv = changes.csv.clone();
     let save = move || download(&app.document.file_name("changes.csv"), &csv);
+    let stop = move || app.stop_comparing();
     stack([
         lead,
         quiet(changes.total.clone()),
         finding_list(app, &changes.listed),
-        actions([action("Save the changes as CSV".to_owned(), save)]),
+        actions([action("Save the changes as CSV".to_owned(), save), action("Stop comparing".to_owned(), stop)]),
         notes,
     ])
 }

@@ -3,7 +3,7 @@
 use super::{Change, How, Pairing, Sides, health_change};
 use crate::model::Model;
 use sim_base::ids::{CableId, DeviceId, Part};
-use sim_base::terms::cluster::Role;
+use sim_base::terms::cluster::{Health, Role};
 use std::collections::HashMap;
 
 /// Rates that agree to this share are the same, since a design may round what a dump works out from its lanes.
@@ -234,9 +234,11 @@ fn differences(sides: Sides, pairing: &Pairing, old: &Placed, new: &Placed) -> V
         changes.push(change(How::OtherPort));
     }
     let rate_ratio = new_cable.rate / old_cable.rate;
-    if rate_ratio < 1.0 - RATE_TOLERANCE {
+    // A cable that has failed is listed as that, whatever its rate was last.
+    let is_live = new_cable.health == Health::Live;
+    if is_live && rate_ratio < 1.0 - RATE_TOLERANCE {
         changes.push(change(How::Slowed));
-    } else if rate_ratio > 1.0 + RATE_TOLERANCE {
+    } else if is_live && rate_ratio > 1.0 + RATE_TOLERANCE {
         changes.push(change(How::Faster));
     }
     if old_cable.network != new_cable.network {

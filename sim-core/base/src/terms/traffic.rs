@@ -173,7 +173,7 @@ impl Pattern {
             Self::Uniform => "Every node sends equally to all others.",
             Self::Permutation => "Every node sends to one other, drawn at random, and receives from one.",
             Self::Pairing => "A random half of the nodes sends to the other half, one to one.",
-            Self::Shift => "Every node sends to the one `shift` places further on, which is half the nodes by default.",
+            Self::Shift => "Every node sends to the one a fixed number of places further on, by default halfway round.",
             Self::Tornado => "Every node sends just under halfway round each dimension, a torus's worst case.",
             Self::Transpose => "With the nodes as a matrix, each sends to its mirror image across the diagonal.",
             Self::BitReversal => "Every node sends to the one whose number has the same bits in reverse, as in an FFT.",

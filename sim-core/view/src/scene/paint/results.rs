@@ -15,7 +15,7 @@ const EQUAL_PATH_LEGEND_OPACITY: f32 = 0.35;
 /// Shares of a link's capacity, and their words.
 const LOAD_LEGEND: [(f32, &str); 4] =
     [(0.05, "near idle"), (0.33, "a third"), (0.67, "two thirds"), (FULL_LOAD, "full")];
-const LINE_LOAD_NOTE: &str = " (each way apart; the mean of parallel cables)";
+const LINE_LOAD_NOTE: &str = " (by direction; the mean of parallel cables)";
 const BUNDLE_LOAD_NOTE: &str = " (a band shows its worst link)";
 const RACK_LOAD_NOTE: &str = " (a rack shows its worst link)";
 

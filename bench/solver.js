@@ -55,7 +55,7 @@ if (spawnSync("g++", ["-O2", "-std=c++17", "bench/simgrid_flows.cc", "-lsimgrid"
   console.log("Transfer engine: skipped. It needs g++ and SimGrid (libsimgrid-dev).");
   process.exit();
 }
-for (const [name, seconds] of Object.entries({ "all at once": 0, "over 0.2 s": 0.2, "over 2 s": 2 })) {
+for (const [name, seconds] of Object.entries({ "all at once": 0, "over 1 s": 1 })) {
   const file = problem(seconds);
   const simulated = spawnSync(peer, [file, ...PLAIN_MAX_MIN.map((setting) => `--cfg=${setting}`)], { encoding: "utf8" });
   const theirs = Number(simulated.stderr.match(/seconds=(\S+)/)[1]);

@@ -5,8 +5,7 @@ import { chromium } from "playwright-core";
 
 const picture = readFileSync(`${process.env.SITE ?? "dist"}/pictures/loading.svg`).toString("base64");
 const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-// Chat tools show it about 500 pixels wide, so 800 are enough.
-const page = await browser.newPage({ viewport: { width: 1200, height: 630 }, deviceScaleFactor: 2 / 3 });
+const page = await browser.newPage({ viewport: { width: 1200, height: 630 } });
 await page.setContent(`
   <body style="margin: 0; background: #fbfcfe; color: #5b6779; font: 26px Inter, system-ui, sans-serif; text-align: center">
     <p style="margin: 26px 0 0"><b style="margin-right: 14px; color: #2457d6; font-size: 44px">Fabricscope</b> An explorer of HPC and AI clusters</p>

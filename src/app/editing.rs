@@ -164,12 +164,13 @@ impl App {
             self.select_named(added);
         }
         self.autosave();
+        // The workers start first, since writing the address takes some milliseconds.
+        if *kind != ChangeKind::Moved {
+            self.recompute();
+        }
         // Browsers limit how often the address may be written, so a drag writes it when it ends.
         if *kind != ChangeKind::Slid {
             self.write_address(HistoryEntry::Current);
-        }
-        if *kind != ChangeKind::Moved {
-            self.recompute();
         }
     }
 

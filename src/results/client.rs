@@ -35,11 +35,16 @@ impl ScenarioClient {
         });
     }
 
-    pub fn time_collective(&self) {
+    pub fn time_collective(&self, on_done: Box<dyn FnOnce()>) {
         let question = self.results.question.get_untracked();
-        self.ask(Request::Collective(question), self.answers.collective, |reply| match reply {
-            Reply::Collective(timed) => Some(*timed),
-            _ => None,
+        let answer = self.answers.collective;
+        answer.update(Answer::invalidate);
+        self.worker.ask(&self.text, Request::Collective(question), move |reply| {
+            answer.set(Answer::from_reply(reply, |reply| match reply {
+                Reply::Collective(timed) => Some(*timed),
+                _ => None,
+            }));
+            on_done();
         });
     }
 

@@ -133,8 +133,10 @@ impl Results {
         self.of_open.traffic.update(Answer::invalidate);
         let client = self.open_client(self.workers().figures);
         client.ask(Request::Headline, self.of_open.headline, expecting!(Reply::Headline));
-        client.time_collective();
-        client.analyze(on_analyzed);
+        // With few cores, the long analysis would keep the page from showing the headline.
+        self.of_open.analysis.update(Answer::invalidate);
+        let later_client = client.clone();
+        client.time_collective(Box::new(move || later_client.analyze(on_analyzed)));
     }
 
     pub fn simulate_jobs(self, playback: Playback) {
@@ -144,7 +146,7 @@ impl Results {
     pub fn compute_pinned(self, playback: Playback) {
         let Some(client) = self.pinned_client() else { return };
         client.analyze(|| {});
-        client.time_collective();
+        client.time_collective(Box::new(|| {}));
         client.simulate_jobs(playback);
     }
 
@@ -156,9 +158,9 @@ impl Results {
     }
 
     pub fn time_collective(self) {
-        self.open_client(self.workers().figures).time_collective();
+        self.open_client(self.workers().figures).time_collective(Box::new(|| {}));
         if let Some(client) = self.pinned_client() {
-            client.time_collective();
+            client.time_collective(Box::new(|| {}));
         }
     }
 

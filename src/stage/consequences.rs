@@ -34,7 +34,10 @@ pub fn watch(app: App) {
         app.view.picture.track();
         app.view.tab();
         if is_working.get() {
-            harm.set(Harm::default());
+            // Setting it draws a frame, for which the new figures would wait.
+            if !harm.read_untracked().is_empty() {
+                harm.set(Harm::default());
+            }
             return;
         }
         let now = untrack(|| Trouble::new(&app.view.picture.read(), hot_cables(app)));

@@ -12,6 +12,9 @@ use std::sync::Arc;
 use wasm_bindgen::prelude::*;
 use web_sys::{Event, EventTarget, MessageChannel, MessageEvent, Worker, WorkerOptions, WorkerType};
 
+/// A longer reply takes some milliseconds to decode.
+const MAX_BYTES_TO_ACT_ON_AT_ONCE: usize = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub enum WorkerEvent {
     /// The share of the current request that is done.
@@ -35,7 +38,7 @@ struct RunningWorker {
     known_text: Option<Arc<str>>,
     /// One per open request. They are dropped with the worker, so a stale answer has nobody to go to.
     callbacks: VecDeque<ReplyCallback>,
-    /// Replies that have been decoded. Acting on one is a task of its own, so that neither task is long.
+    /// Replies that have been decoded. Acting on a long one is a task of its own, so that neither task is long.
     replies: VecDeque<Reply>,
     /// A message through this channel schedules that task.
     dispatch_channel: MessageChannel,
@@ -173,14 +176,24 @@ impl WorkerHandle {
                 return;
             }
         };
-        if let Some(running) = self.running.borrow_mut().as_mut() {
+        // The browser may draw a whole frame between two tasks, so a short reply does not wait for another.
+        if let Some(running) = self.running.borrow_mut().as_mut()
+            && (message.len() > MAX_BYTES_TO_ACT_ON_AT_ONCE || !running.replies.is_empty())
+        {
             running.replies.push_back(reply);
             running.dispatch_channel.port1().post_message(&JsValue::NULL).unwrap_throw();
+            return;
         }
+        self.act_on(reply);
     }
 
     fn on_dispatch(&self, _: &Event) {
-        let Some(reply) = self.take_reply() else { return };
+        if let Some(reply) = self.take_reply() {
+            self.act_on(reply);
+        }
+    }
+
+    fn act_on(&self, reply: Reply) {
         if let Reply::Progress(share_done) = reply {
             (self.on_event)(WorkerEvent::Progress(share_done));
             return;

@@ -47,6 +47,19 @@ test("two dumps of one fabric that are dropped together are compared", () =>
     await assertNamesTheCable(explorer);
   }, still));
 
+test("the inspector leaves B in sight, and the list of changes can end the comparison", () =>
+  site.visit(async (explorer) => {
+    const { page } = explorer;
+    await explorer.dropTogether({ "2.txt": TUESDAY, "1.txt": MONDAY });
+    await explorer.run("bee");
+    const picture = await page.locator("#fabric").boundingBox();
+    const inspector = await page.locator(".inspector").boundingBox();
+    assert.ok(picture.x + picture.width <= inspector.x);
+    await explorer.click("Stop comparing");
+    assert.equal(await page.locator(".surface.pinned").count(), 0);
+    assert.equal(await explorer.figure("bisection"), "400 Gb/s");
+  }, still));
+
 test("wiring, GPUs and jobs that are dropped together make one cluster", () =>
   site.visit(async (explorer) => {
     const jobs = "job,submit,run_time,gpus\na,0,60,4\nb,10,60,8\n";

@@ -145,3 +145,16 @@ test("on a phone the picture comes first, and settings and the selection are she
     await explorer.click("Documents");
     assert.match(await explorer.text("dialog"), /A 256-GPU cluster/);
   }, phone));
+
+test("a small change to the page restyles few of its elements", () =>
+  site.visit(async ({ page }) => {
+    await site.browser.startTracing(page, { categories: ["devtools.timeline"] });
+    await page.evaluate(() => {
+      const added = document.querySelector(".headline .activity").appendChild(document.createElement("span"));
+      document.querySelector("main").ariaBusy = "true";
+      return getComputedStyle(added).color;
+    });
+    const { traceEvents } = JSON.parse(String(await site.browser.stopTracing()));
+    const restyled = traceEvents.filter((event) => event.name === "UpdateLayoutTree").map((event) => event.args.elementCount);
+    assert.ok(restyled.length > 0 && Math.max(...restyled) < 100, `it restyled ${restyled.join(", ")} elements`);
+  }, still));

@@ -69,6 +69,19 @@ test("a dot of the advisor's chart names its design, and a click opens it", () =
     assert.equal(await explorer.figure("hardware"), figures.split(" for ")[1]);
   }, still));
 
+test("the palette opens the advisor, whose first designs show while the others are tried", () =>
+  site.visit(async (explorer) => {
+    const rowCounts = await explorer.page.evaluateHandle(() => {
+      const counts = [];
+      const note = () => counts.push(document.querySelectorAll(".study .answer[aria-busy=true] tbody tr").length);
+      new MutationObserver(note).observe(document.body, { subtree: true, childList: true });
+      return counts;
+    });
+    await explorer.run("Advisor", /Plan: Advisor/);
+    const rows = await explorer.page.locator(".study tbody tr").count();
+    assert.ok((await rowCounts.jsonValue()).some((count) => count > 0 && count < rows));
+  }, still));
+
 test("an advisor's design opens with the same figures, and the search can be stopped", () =>
   site.visit(async (explorer) => {
     await explorer.tab("Plan");

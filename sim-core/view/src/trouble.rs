@@ -18,6 +18,12 @@ pub struct Harm {
     pub gaps: Vec<[DeviceId; 2]>,
 }
 
+impl Harm {
+    pub fn is_empty(&self) -> bool {
+        self.targets.is_empty() && self.gaps.is_empty()
+    }
+}
+
 /// The names of a device, or of the two at the ends of a band.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {

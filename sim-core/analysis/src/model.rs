@@ -75,8 +75,8 @@ impl Model {
         })
     }
 
-    /// None if anything else differs, or if one of them is not live.
-    fn cables_newly_failed(&self, document: &Document) -> Option<Vec<CableId>> {
+    /// The cables that `document` fails beyond this model's. None if anything else differs, or if one is not live.
+    pub fn cables_newly_failed(&self, document: &Document) -> Option<Vec<CableId>> {
         let mut cables = Vec::new();
         for name in document.failures_added_to(&self.document)? {
             for part in self.cluster.resolve(name).ok()? {

@@ -58,7 +58,19 @@ impl Session {
             Some(open) => validation::open_after(&open.model, text)?,
             None => validation::open(text)?,
         };
-        Ok(self.open.insert(OpenScenario::new(model)))
+        Ok(self.replace_model(model))
+    }
+
+    /// Where the new model only has more failed cables, it takes over the layout of the old one.
+    fn replace_model(&mut self, model: Model) -> &mut OpenScenario {
+        let mut next = OpenScenario::new(model);
+        if let Some(open) = &self.open
+            && let Some(picture) = open.picture.get()
+            && let Some(cables) = open.model.cables_newly_failed(&next.model.document)
+        {
+            next.picture = Arc::new(layout::picture_after_failures(picture, &next.model.cluster, &cables)).into();
+        }
+        self.open.insert(next)
     }
 
     fn scenario(&mut self) -> Result<&mut OpenScenario> {
@@ -252,7 +264,7 @@ impl Session {
     }
 
     fn show_edited(&mut self, edited: edit::Edited) -> Reply {
-        let open = self.open.insert(OpenScenario::new(edited.model));
+        let open = self.replace_model(edited.model);
         let mut shown = shown::shown(&open.model, open.picture().clone());
         shown.added = edited.added;
         shown.message = edited.notice;

@@ -20,6 +20,9 @@ pub fn compute_nodes(cluster: &Cluster) -> Vec<DeviceId> {
 ///
 /// Of the compute network it gives only the storage nodes, since `compute_nodes` has the others.
 pub fn from_network(cluster: &Cluster, network: Net) -> Vec<DeviceId> {
+    if network == Net::Compute && live_devices(cluster, Role::Storage).next().is_none() {
+        return Vec::new();
+    }
     let belongs = |cable: CableId| cluster.cable(cable).network == network;
     let is_live = |cable: CableId| cluster.cable(cable).health == Health::Live;
     if cluster.cable_ids().all(|cable| !belongs(cable) || is_live(cable)) {

@@ -21,6 +21,7 @@ use arrangement::Arrangement;
 use grid::Grid;
 use sim_analysis::checkup::cut_off;
 use sim_analysis::model::Model;
+use sim_base::ids::CableId;
 use sim_base::terms::cluster::Health;
 use sim_fabric::cluster::{Cluster, Shape};
 use sim_fabric::structure::Frame;
@@ -35,6 +36,20 @@ pub fn picture(cluster: &Cluster) -> Picture {
     drawn::place_remaining_devices(cluster, &mut arrangement);
     arrangement.racks = drawn::rack_outlines(cluster, &arrangement);
     to_picture(cluster, arrangement)
+}
+
+/// What `picture` gives, from that of the same cluster before these cables failed.
+pub fn picture_after_failures(earlier: &Picture, cluster: &Cluster, cables: &[CableId]) -> Picture {
+    // The labels between sites count the failed cables.
+    if cluster.site_count() > 1 {
+        return picture(cluster);
+    }
+    let mut picture = earlier.clone();
+    for &cable in cables {
+        picture.mark_failed(cable);
+    }
+    picture.glyphs = glyphs(cluster);
+    picture
 }
 
 /// The rack floor.

@@ -172,6 +172,21 @@ impl Picture {
         self.lane_of(cable.link_from(0)).map(LaneId::band)
     }
 
+    /// Counts a cable that was live as failed, in its bundle and in its band of each level.
+    pub fn mark_failed(&mut self, cable: CableId) {
+        let Err(place) = self.failed_cables.binary_search(&cable) else { return };
+        self.failed_cables.insert(place, cable);
+        let Some(mut band) = self.band_of(cable) else { return };
+        if let Some(bundle) = self.bundling.bundle_of(band) {
+            self.bundling.bundles[bundle].cabling.failed += 1;
+        }
+        for level in &mut self.levels {
+            level.bands[band].failed += 1;
+            let Some(lane_above) = level.bands[band].lane_above.get() else { break };
+            band = lane_above.band();
+        }
+    }
+
     /// The cables of a band of the finest level.
     pub fn cables_of(&self, band: BandId) -> Vec<CableId> {
         let cable_count = self.lanes.len() / 2;

@@ -63,7 +63,7 @@ fn share_within_range(comparisons: &[Comparison]) -> f64 {
 }
 
 fn table(comparisons: &[Comparison]) -> Table {
-    let mut table = Table::new(&["Run", "Source", "Published step", "Error", "Left out"]);
+    let mut table = Table::new(&["Run", "Source", "Published step", "Error", "Error when unseen"]);
     for &Comparison { record, errors: Errors { fitted, left_out } } in comparisons {
         table.rows.push(vec![
             record.name.clone(),

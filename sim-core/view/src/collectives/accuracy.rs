@@ -13,8 +13,8 @@ pub const NOT_COVERED: &str = "No source states its wiring, so each run is model
 /// The headings of `Series::cells`.
 pub const COLUMNS: [&str; 5] = [
     "Cluster, nodes × GPUs: operation",
-    "From 128 MiB, left out",
-    "Below, left out",
+    "From 128 MiB, unseen",
+    "Below, unseen",
     "From 128 MiB, fitted",
     "Below, fitted",
 ];

@@ -49,7 +49,7 @@ fn first_token_note(accuracy: &Accuracy) -> String {
 }
 
 fn table(accuracy: &Accuracy) -> Table {
-    let mut table = Table::new(&["Run", "Server", "Source", "Between tokens", "Error", "Left out"]);
+    let mut table = Table::new(&["Run", "Server", "Source", "Between tokens", "Error", "Error when unseen"]);
     for comparison in &accuracy.comparisons {
         let run = &comparison.run;
         table.rows.push(vec![

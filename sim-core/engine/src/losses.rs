@@ -12,26 +12,10 @@ use sim_base::units::{Bytes, Dollars, Seconds};
 use sim_base::words::{counted, some_of};
 use sim_fabric::cluster::Shape;
 use sim_formats::export::{PLAN_FABRIC_KEYS, PLAN_TABLES};
+use sim_scenario::schema::SETTING_TABLES;
 
 /// Opening a file again takes as much memory as its cluster does, so a larger one is not tried.
 const MAX_CABLES_TO_REOPEN: usize = 50_000;
-
-/// The tables of a scenario that no other format holds.
-const LOST_TABLES: [&str; 13] = [
-    "gpus",
-    "switches",
-    "media",
-    "racks",
-    "traffic",
-    "packets",
-    "collectives",
-    "workload",
-    "training",
-    "inference",
-    "costs",
-    "advisor",
-    "lesson",
-];
 
 /// The keys of a node that no other format holds.
 const LOST_NODE_KEYS: [&str; 4] = ["pcie_tree", "pcie_switches", "sockets", "socket_rate"];
@@ -97,7 +81,7 @@ fn lost_settings(model: &Model) -> Vec<String> {
     if !tree["forwarding_tables"].is_null() {
         lost.push("the forwarding tables".to_owned());
     }
-    for table in LOST_TABLES {
+    for table in SETTING_TABLES.into_iter().chain(["lesson"]) {
         if !tree[table].is_null() {
             lost.push(format!("[{table}]"));
         }

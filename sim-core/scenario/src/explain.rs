@@ -73,7 +73,7 @@ fn expected_in_plain_words(expected: &str) -> &str {
         "i32" => "a whole number, without quotes",
         "f64" => "a number, without quotes",
         "a boolean" => "true or false, without quotes",
-        "a sequence" => "a list such as [8, 8]",
+        "a sequence" => "a list in square brackets",
         "a string" => "text in quotes",
         "an array of length 2" | "fewer elements in array" => "a pair of two",
         other => other,

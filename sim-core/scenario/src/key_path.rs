@@ -4,6 +4,16 @@ use crate::misplaced_key::{Step, Table, all_tables};
 use sim_base::error::{Error, Result, excerpt};
 use sim_base::spelling::nearest;
 use sim_base::terms::cluster::Net;
+use toml_edit::Key;
+
+/// The names in a dotted key. As in TOML, one that holds a dot is written in quotes.
+pub fn names(path: &str) -> Vec<String> {
+    match Key::parse(path) {
+        Ok(keys) => keys.iter().map(|key| key.get().to_owned()).collect(),
+        // TOML would want quotes round a name such as `node1:2`, but a shell would take them away.
+        Err(_) => path.split('.').map(str::to_owned).collect(),
+    }
+}
 
 /// The path may end at a key, a table or a whole list. `pools.TYPE` stands for the size of that pool, as in a form.
 pub fn check(path: &str) -> Result<()> {

@@ -155,6 +155,14 @@ fn a_failed_switch_is_one_change_and_its_cables_follow() {
 }
 
 #[test]
+fn a_cable_that_is_slowed_and_failed_is_one_change() {
+    let keys = "leaves = 2; spines = 2; nodes_per_leaf = 2";
+    let edits = "[edits]; fail = ['leaf1 -- spine1']; change = { 'leaf1 -- spine1' = { rate = '10 Gb/s' } }";
+    let report = diff(&fabric("leaf-spine", keys), &fabric("leaf-spine", &format!("{keys}; {edits}")));
+    assert_eq!(report.sentence, "From A to B: 1 cable failed.");
+}
+
+#[test]
 fn names_stay_text_in_the_csv() {
     let before = model("[parts]\nnodes = [{ name = '=SUM(A1)' }, { name = 'b' }]");
     let after = model("[parts]\nnodes = [{ name = 'b' }]");

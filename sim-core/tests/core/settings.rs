@@ -1,10 +1,10 @@
 //! What a user gives is what is used, and what is doubtful is said.
 
-use crate::{assert_close, assert_says, fabric};
+use crate::{analyze, assert_close, assert_says, fabric};
 use sim_analysis::model::Model;
 use sim_analysis::training::{self, Depth, Layout};
 use sim_base::terms::collective::{Algorithm, Operation, usual_sizes};
-use sim_engine::{collectives, plans};
+use sim_engine::{collectives, files, plans};
 use sim_scenario::schema::plan::{Recompute, Sharding};
 use sim_view::plans::Topic;
 
@@ -122,5 +122,17 @@ fn the_advisor_refuses_a_limit_that_nothing_can_meet() {
         let model = cluster(&format!("[advisor]; workload = 'all-reduce'; {key} = {value}"));
         let refusal = plans::advise(&model, &sim_engine::executor::InTurn).unwrap_err().to_string();
         assert_says(&refusal, &format!("line 8, column 1: `{key}` must be above zero, and is {value}"));
+    }
+}
+
+#[test]
+fn a_key_in_quotes_names_what_is_between_them() {
+    let with = |key: &str| {
+        let pool = "[node_types.'v1.5']; gpu = 'h100'; gpus = 2; [[pools]]; type = 'v1.5'; nodes = 3";
+        let model = fabric("star", &format!("nodes = 2; {pool}"));
+        files::with_settings(model, &[(key.to_owned(), "4".to_owned())]).unwrap()
+    };
+    for key in ["node_types.\"v1.5\".gpus", "node_types.'v1.5'.gpus"] {
+        assert_eq!(analyze(&with(key)).fabric.gpus, 3 * 4);
     }
 }

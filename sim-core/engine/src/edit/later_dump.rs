@@ -8,23 +8,8 @@ use sim_base::ids::Part;
 use sim_base::terms::cluster::Role;
 use sim_base::terms::traffic::Routing;
 use sim_scenario::migrations::records_guessed_gpus;
+use sim_scenario::schema::SETTING_TABLES;
 
-/// These tables say nothing of the wiring.
-const SETTINGS: [&str; 13] = [
-    "gpus",
-    "switches",
-    "media",
-    "racks",
-    "node",
-    "traffic",
-    "packets",
-    "collectives",
-    "workload",
-    "training",
-    "inference",
-    "costs",
-    "advisor",
-];
 /// The dump's cables give these.
 const NIC_KEYS: [&str; 2] = ["nics", "nic_rate"];
 
@@ -33,7 +18,7 @@ pub fn with_settings_of(earlier: &Model, later: &Model) -> Result<Option<Model>>
     let old = &earlier.document.tree;
     let new = &later.document.tree;
     let mut editor = Editor::new(later)?;
-    for table in SETTINGS {
+    for table in ["node"].into_iter().chain(SETTING_TABLES) {
         editor.take_keys(&[table], &old[table], &new[table]);
     }
     // The dump's guess of a GPU would hide that of a catalogue model.

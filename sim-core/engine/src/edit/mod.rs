@@ -29,6 +29,7 @@ use sim_base::ids::{DeviceId, Part};
 use sim_base::sort;
 use sim_base::words::{counted, some_of};
 use sim_fabric::cluster::Cluster;
+use sim_scenario::key_path;
 use sim_scenario::schema::{Kind, Scenario};
 use sim_scenario::toml::text::Text;
 use sim_scenario::toml::typed::check_unambiguous;
@@ -94,13 +95,15 @@ pub fn override_keys(model: &Model, settings: &[(String, String)]) -> Result<Mod
         }
     }
     for (key, value) in settings {
-        let path: Vec<&str> = key.split('.').collect();
+        let names = key_path::names(key);
+        let path = as_path(&names);
         if let ["fabric", "switch"] | ["networks", _, "switch"] = path[..] {
             editor.make_way_for_switch(&path[..path.len() - 1], value);
         }
     }
     for (key, value) in settings {
-        let path: Vec<&str> = key.split('.').collect();
+        let names = key_path::names(key);
+        let path = as_path(&names);
         editor.set_only(&path, value);
         // A form asks which is meant. Scripts rely on the list, so they are only told.
         if let Some(last_key) = path.last()

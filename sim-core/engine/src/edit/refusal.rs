@@ -7,7 +7,7 @@ use sim_base::error::Error;
 const FORM_WORDS: [(&str, &str); 6] = [
     (", without quotes", ""),
     ("text in quotes", "text"),
-    ("a list such as [8, 8]", "a list such as 8, 8"),
+    ("a list in square brackets", "a list with commas between its entries"),
     (", not the text ", ", not "),
     (", not the number ", ", not "),
     ("`kind = \"inference\"`", "the kind `inference`"),

@@ -44,6 +44,22 @@ use std::collections::BTreeMap;
 /// The version of the format that this release reads.
 pub const VERSION: u64 = 1;
 
+/// The tables that say nothing of the wiring, and so are in no other tool's file of a fabric.
+pub const SETTING_TABLES: [&str; 12] = [
+    "gpus",
+    "switches",
+    "media",
+    "racks",
+    "traffic",
+    "packets",
+    "collectives",
+    "workload",
+    "training",
+    "inference",
+    "costs",
+    "advisor",
+];
+
 /// A cluster and the questions asked of it.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -2,7 +2,7 @@
 
 use crate::edits::{change, edited};
 use crate::ibnetdiscover::opened;
-use crate::{assert_close, assert_says, fabric, model, odd_cluster, random, refusal};
+use crate::{assert_close, assert_says, fabric, hop_counts, model, odd_cluster, random, refusal};
 use sim_analysis::model::Model;
 use sim_base::ids::{DeviceId, Part};
 use sim_base::terms::collective::{Algorithm, Operation};
@@ -97,7 +97,7 @@ fn a_long_cable_on_any_rail_counts_and_a_node_reaches_itself_at_once() {
     assert_eq!(path_length(&rails, "node1", "node3"), PathLength { hops: 2, cable_delay: Seconds::ZERO });
     assert_eq!(path_length(&rails, "node2", "node2").latency(&rails.technology), Seconds::ZERO);
     let node = rails.find_node("node1").unwrap();
-    assert_eq!(rails.router().hop_counts(&[[node, node]]).unwrap(), [0]);
+    assert_eq!(hop_counts(&rails, &[[node, node]]), [0]);
 }
 
 /// Tries every walk of exactly so many hops between forwarding devices.

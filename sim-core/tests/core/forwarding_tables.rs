@@ -2,7 +2,7 @@
 
 use crate::ibnetdiscover::opened;
 use crate::infiniband::damaged;
-use crate::{assert_close, assert_says, everything, model, refusal};
+use crate::{assert_close, assert_says, everything, hop_counts, model, refusal};
 use sim_analysis::model::Model;
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::terms::traffic::Routing;
@@ -159,7 +159,7 @@ fn a_longer_route_is_followed_and_two_of_them_can_deadlock() {
     assert_eq!(out_ports(&model, "node1", "node5").unwrap(), "node1:1 leaf1:6 spine2:3 leaf3:7 spine3:2 leaf2:1");
     assert_says(&route::between(&model, "node1", "node5").unwrap().route.sentence(), "2 hops longer");
     let ends = ["node1", "node5"].map(|name| model.find_node(name).unwrap());
-    assert_eq!(model.router().hop_counts(&[ends]).unwrap(), [6]);
+    assert_eq!(hop_counts(&model, &[ends]), [6]);
 
     // The way to node9 turns up again at leaf2, which closes the ring spine2, leaf3, spine3, leaf2.
     let mut ring = valley;

@@ -1,7 +1,8 @@
 //! The quick ways of routing on grids and other large graphs, against the definition of each rule.
 
 use crate::all_pairs::load_by_link;
-use crate::{analyze, assert_close, assert_says, fabric, odd_cluster, random};
+use crate::scheduling::{jobs, judged};
+use crate::{analyze, assert_close, assert_says, fabric, hop_counts, odd_cluster, random};
 use sim_analysis::collective::group::Group;
 use sim_analysis::model::Model;
 use sim_base::ids::{CableId, DeviceId, LinkId};
@@ -199,7 +200,7 @@ fn assert_routed_as_defined(model: &Model, pairs: &[PairTraffic]) {
     assert_same_loads(model, &of_each, &oracle.loads);
 
     let ends: Vec<[DeviceId; 2]> = pairs.iter().map(|pair| [pair.from, pair.to]).collect();
-    assert_eq!(router.hop_counts(&ends).unwrap(), hops, "{}", model.document.text());
+    assert_eq!(hop_counts(model, &ends), hops, "{}", model.document.text());
 }
 
 /// Each of some receivers hears from one to four senders.
@@ -344,6 +345,30 @@ fn traffic_past_the_limit_of_steps_is_refused_unless_symmetry_answers() {
         assert_says(&run(keys).unwrap_err().to_string(), "past the limit of 4,000,000,000");
     }
     assert_close(run("[traffic]; pattern = 'uniform'").unwrap().mean_gbps, 400.0 * 8.0 * 99_999.0 / 1e10);
+}
+
+#[test]
+fn flows_are_listed_one_by_one_just_when_they_fit() {
+    for (kind, keys) in [("mesh", "shape = [12, 12]"), ("torus", "shape = [6, 6, 6]"), ("fat-tree", "k = 8")] {
+        let model = fabric(kind, keys);
+        let nodes = &model.network.nodes;
+        let pairs = nodes.iter().zip(nodes.iter().rev()).map(|(&from, &to)| PairTraffic { from, to, weight: 1.0 });
+        let mut router = model.router();
+        let connections = router.connections(pairs).unwrap();
+        let flows = router.route_each(&connections, usize::MAX).unwrap();
+        let weights: usize = flows.iter().map(|(_, flow)| flow.weights.len()).sum();
+        assert!(router.route_each(&connections, weights).is_some(), "{kind}");
+        for too_few in [weights - 1, weights / 20] {
+            assert!(router.route_each(&connections, too_few).is_none(), "{kind}");
+        }
+    }
+}
+
+#[test]
+fn a_job_that_cannot_be_routed_is_given_up_with_the_cause() {
+    let job = jobs("communication = 0.5", &[(99_999, 0, 100, "pattern = 'all-to-all'")]);
+    let report = judged(&fabric("ring", &format!("nodes = 100000; [edits]; fail = ['node1']; {job}")));
+    assert_says(&report.unfinished_examples[0], "past the limit of 4,000,000,000");
 }
 
 #[test]

@@ -190,3 +190,8 @@ fn odd_cluster(seed: u64, routing: &str) -> Model {
 fn ids(indices: &[usize]) -> Vec<DeviceId> {
     indices.iter().copied().map(DeviceId::new).collect()
 }
+
+/// The cables between each pair's first NICs.
+fn hop_counts(model: &Model, pairs: &[[DeviceId; 2]]) -> Vec<usize> {
+    model.router().latencies(pairs).unwrap().iter().map(|length| length.hops).collect()
+}

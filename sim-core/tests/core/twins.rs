@@ -1,7 +1,7 @@
 //! Routing on a network whose twins are folded, against the search of every trunk.
 
-use crate::fabric;
 use crate::training::assert_within;
+use crate::{fabric, hop_counts};
 use sim_analysis::model::Model;
 use sim_base::ids::{CableId, DeviceId, Part};
 use sim_base::random::{Random, Stream};
@@ -91,5 +91,5 @@ fn a_tree_that_is_large_enough_to_fold_carries_an_all_to_all_as_its_symmetry_say
         let nodes_below = 12_f64.powi(lower_end as i32);
         assert_within(1e-9, weight, (nodes.len() as f64 - nodes_below) / (nodes.len() as f64 - 1.0));
     }
-    assert_eq!(tree.router().hop_counts(&[1, 12, 144].map(|other| [nodes[0], nodes[other]])).unwrap(), [2, 4, 6]);
+    assert_eq!(hop_counts(&tree, &[1, 12, 144].map(|other| [nodes[0], nodes[other]])), [2, 4, 6]);
 }

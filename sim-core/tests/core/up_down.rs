@@ -2,7 +2,7 @@
 
 use crate::all_pairs::load_by_link;
 use crate::routing::every_pair;
-use crate::{assert_close, assert_says, fabric, odd_cluster, random, refusal};
+use crate::{assert_close, assert_says, fabric, hop_counts, odd_cluster, random, refusal};
 use sim_analysis::model::Model;
 use sim_base::ids::{CableId, DeviceId, LinkId, Part};
 use sim_base::terms::cluster::Health;
@@ -192,8 +192,8 @@ fn hop_counts_are_those_of_the_paths_taken() {
         let model = under("up-down", kind, keys);
         let shortest = under("min-hop", kind, keys);
         let pairs: Vec<[DeviceId; 2]> = every_pair(&model, 1.0).iter().map(|pair| [pair.from, pair.to]).collect();
-        let hops = model.router().hop_counts(&pairs).unwrap();
-        let fewest_hops = shortest.router().hop_counts(&pairs).unwrap();
+        let hops = hop_counts(&model, &pairs);
+        let fewest_hops = hop_counts(&shortest, &pairs);
         let mut router = model.router();
         for (index, &[from, to]) in pairs.iter().enumerate() {
             let path = router.path(from, to).unwrap();

@@ -22,7 +22,7 @@ use sim_base::random::mix;
 use sim_base::terms::collective::{Algorithm, Operation};
 use sim_base::units::{Bandwidth, Seconds};
 use sim_fabric::flow::{Demand, Solver, Tally};
-use sim_fabric::routing::{Connection, Member, Rails, Router, RoutingError};
+use sim_fabric::routing::{Connection, LoadDistribution, Member, Rails, Router, RoutingError};
 use sim_scenario::catalog::Gpus;
 use std::ops::Range;
 use std::sync::Arc;
@@ -69,6 +69,13 @@ impl<'a> Scratch<'a> {
             node_sums: NodeSums::new(model.network.device_count()),
         }
     }
+}
+
+/// What the hash draws of one phase have in common, and the seed of the one at hand.
+struct Draws {
+    seed: u64,
+    /// By group.
+    all_to_alls: Vec<Option<LoadDistribution>>,
 }
 
 /// Routes the schedules of groups that all run at the same time.
@@ -237,10 +244,13 @@ impl<'a, 'm> ScheduleRouter<'a, 'm> {
             NicLoads::of(model, &traffic, &connections, &mut self.scratch.node_sums);
         let mut phase = Phase { steps, totals, nvlink, pcie, nics, cables: Vec::new(), link_bytes: None };
 
+        let mut draws = Draws { seed: model.routing.seed, all_to_alls: vec![None; traffic.len()] };
         for draw in 0..hash_draws {
-            let own_seed = model.routing.seed;
-            self.scratch.router.reseed(if draw == 0 { own_seed } else { mix(own_seed, draw as u64) });
-            let bytes_on_cables = self.tallied(|router| router.load_cables(&traffic, &connections))?;
+            if draw > 0 {
+                draws.seed = mix(model.routing.seed, draw as u64);
+            }
+            self.scratch.router.reseed(draws.seed);
+            let bytes_on_cables = self.tallied(|router| router.load_cables(&traffic, &connections, &mut draws))?;
             phase.link_bytes = self.bytes_to_keep(&phase, &bytes_on_cables, &bytes_inside).map(Arc::new);
             phase.cables.push(self.fullest_cable(bytes_on_cables, totals.nic));
         }
@@ -323,22 +333,38 @@ impl<'a, 'm> ScheduleRouter<'a, 'm> {
         Ok(())
     }
 
-    fn load_cables(&mut self, traffic: &[RankTraffic], connections: &[Connection]) -> Result<(), RoutingError> {
+    fn load_cables(
+        &mut self,
+        traffic: &[RankTraffic],
+        connections: &[Connection],
+        draws: &mut Draws,
+    ) -> Result<(), RoutingError> {
         self.scratch.router.check(connections)?;
         self.scratch.router.check_effort(connections)?;
         self.scratch.tally.add_demand(&self.scratch.router.route_together(connections), 1.0);
-        for of_group in traffic {
+        for (of_group, all_to_all) in traffic.iter().zip(&mut draws.all_to_alls) {
             for (nodes, &load) in &of_group.sharp_trees {
                 self.scratch.router.reduce_in_switches(nodes, load, &mut self.scratch.tally)?;
             }
             if of_group.is_all_to_all && of_group.group.domains.len() > 1 {
-                self.load_all_to_all(of_group)?;
+                let demand = self.route_all_to_all(of_group, draws.seed, all_to_all)?;
+                let block = 1.0 / of_group.group.ranks.len() as f64;
+                self.scratch.tally.add_demand(&demand, block);
             }
         }
         Ok(())
     }
 
-    fn load_all_to_all(&mut self, traffic: &RankTraffic) -> Result<(), RoutingError> {
+    /// Loads that are drawn from a distribution leave it in `kept`, for the next seed.
+    fn route_all_to_all(
+        &mut self,
+        traffic: &RankTraffic,
+        seed: u64,
+        kept: &mut Option<LoadDistribution>,
+    ) -> Result<Demand, RoutingError> {
+        if let Some(distribution) = kept {
+            return Ok(distribution.draw(seed));
+        }
         let ranks = &traffic.group.ranks;
         let mut members = Vec::new();
         for on_node in ranks.chunk_by(Rank::shares_node_with) {
@@ -347,10 +373,12 @@ impl<'a, 'm> ScheduleRouter<'a, 'm> {
         }
         let uses_one_rail = ranks.iter().all(|rank| rank.gpu == ranks[0].gpu);
         let rails = if traffic.uses_pxn || uses_one_rail { Rails::KeptEvenly } else { Rails::Crossed };
-        let demand = self.scratch.router.between_domains(&members, rails)?;
-        let block = 1.0 / ranks.len() as f64;
-        self.scratch.tally.add_demand(&demand, block);
-        Ok(())
+        let router = &mut self.scratch.router;
+        if !router.draws_loads(&traffic.group.nodes(), rails) {
+            return router.between_domains(&members, rails);
+        }
+        let distribution = kept.insert(router.load_distribution(&members, rails)?);
+        Ok(distribution.draw(seed))
     }
 
     /// The link that holds the demand back when it shares the fabric max-min with the other traffic.

@@ -244,9 +244,10 @@ impl Communicator<'_> {
 
     /// Each node sends the message's size in all. None inside one NVLink domain.
     fn halo_exchange(&self, model: &Model) -> Result<Option<Exchange>> {
-        let Some(limit) = line_rate(model, self.nodes).filter(|_| self.spans_domains(model)) else {
+        if !self.spans_domains(model) {
             return Ok(None);
-        };
+        }
+        let Some(limit) = line_rate(model, self.nodes) else { return Ok(None) };
         let routed = model.router().together(self.halo_pairs(model)).map_err(|error| error.explain(&model.cluster))?;
         let on_wire = self.communication.message_size().volume() / model.technology.efficiency;
         Ok(Some(Exchange {

@@ -171,7 +171,7 @@ pub(super) struct Lease {
 }
 
 /// Why a job will never finish.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum GiveUpReason {
     /// No connected nodes of one type that it may use can hold it.
     FitsNowhere,
@@ -183,7 +183,8 @@ pub enum GiveUpReason {
     LargerThanQuota,
     /// It is a replica whose hours passed while it was pending.
     DeadlinePassed,
-    NoRoute,
+    /// With the router's words, since a limit may be the cause as well as a cut.
+    Unroutable(String),
     WouldWaitForever(PendingReason),
     CancelledByPreemption,
     /// It failed so many times in a row before any checkpoint.
@@ -196,7 +197,7 @@ pub enum GiveUpReason {
     },
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct GivenUp {
     pub job: JobId,
     pub reason: GiveUpReason,

@@ -17,6 +17,8 @@ use sim_base::units::Seconds;
 const ROUTING_BUDGET: usize = 50_000;
 const MIN_PLAYED: usize = 3;
 const MAX_PLAYED: usize = 12;
+/// With more nodes, routing a layout takes ten seconds or more, so only the most promising one is played.
+const MAX_NODES_FOR_SEVERAL: usize = 100_000;
 /// A layout is played only if its estimate is below this multiple of the best step so far.
 const WORTH_PLAYING: f64 = 1.02;
 
@@ -51,7 +53,12 @@ impl<'a> Search<'a> {
                 break;
             }
             progress(place as f64 / shortlist.len() as f64);
-            let placed = self.trainer.place(estimated.layout)?;
+            let placed = match self.trainer.place(estimated.layout) {
+                Ok(placed) => placed,
+                // A layout that is past the limit of routing must not undo the work on one that is not.
+                Err(_) if best.is_some() => continue,
+                Err(error) => return Err(error),
+            };
             let time = placed.play(Extent::Brief)?.step.total();
             if time < best_time {
                 best_time = time;
@@ -84,7 +91,11 @@ impl<'a> Search<'a> {
         }
         sort::by(&mut ranked, |a, b| a.step_time.total_cmp(&b.step_time));
 
-        let length = (ROUTING_BUDGET / trainer.domains.gpu_count()).clamp(MIN_PLAYED, MAX_PLAYED);
+        let length = if trainer.communicators.model.network.nodes.len() > MAX_NODES_FOR_SEVERAL {
+            1
+        } else {
+            (ROUTING_BUDGET / trainer.domains.gpu_count()).clamp(MIN_PLAYED, MAX_PLAYED)
+        };
         let mut shortlist: Vec<TimedLayout> = Vec::new();
         for estimated in ranked {
             let is_new = shortlist.iter().all(|listed| !have_same_groups(&listed.layout, &estimated.layout));

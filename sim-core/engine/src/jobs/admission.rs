@@ -64,12 +64,12 @@ fn check_new_job(model: &Model) -> Result<()> {
         return Ok(());
     };
 
-    let mut message = format!("this job could never run: {}", wording::give_up_reason(reason, &job));
+    let mut message = format!("this job could never run: {}", wording::give_up_reason(&reason, &job));
     let memory = model.scenario().workload.jobs.last().and_then(|spec| spec.memory);
-    if let (GiveUpReason::FitsNowhere | GiveUpReason::FitsNeitherBoughtNorRented, Some(memory)) = (reason, memory) {
+    if let (GiveUpReason::FitsNowhere | GiveUpReason::FitsNeitherBoughtNorRented, Some(memory)) = (&reason, memory) {
         message += &format!(" with {memory} of memory per GPU");
     }
-    let key = match (reason, job.size) {
+    let key = match (&reason, job.size) {
         (GiveUpReason::HostTooSmall(HostShortage::NoNode { resource, .. }), _) => resource.name(),
         (_, Size::Gpus(_)) => "gpus",
         _ => "nodes",

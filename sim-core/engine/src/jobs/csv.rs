@@ -29,8 +29,8 @@ struct RunCells {
 
 pub fn job_table(model: &Model, timeline: &Timeline) -> String {
     let runs = timeline.first_and_last_runs();
-    let reasons: BTreeMap<JobId, GiveUpReason> =
-        timeline.given_up.iter().map(|given_up| (given_up.job, given_up.reason)).collect();
+    let reasons: BTreeMap<JobId, &GiveUpReason> =
+        timeline.given_up.iter().map(|given_up| (given_up.job, &given_up.reason)).collect();
     let rows = JobId::range(runs.len()).map(|job| row(model, timeline, job, runs[job], reasons.get(&job).copied()));
     csv_table(once(HEADER.map(str::to_owned)).chain(rows))
 }
@@ -40,7 +40,7 @@ fn row(
     timeline: &Timeline,
     id: JobId,
     runs: Option<FirstAndLast>,
-    give_up_reason: Option<GiveUpReason>,
+    give_up_reason: Option<&GiveUpReason>,
 ) -> Row {
     let job = timeline.job(id);
     let cells = match runs {

@@ -110,7 +110,7 @@ fn last_rejection(timeline: &Timeline, time: Seconds) -> Option<String> {
     for given_up in timeline.given_up.iter().rev() {
         let job = timeline.job(given_up.job);
         if given_up.reason == GiveUpReason::Rejected && job.submit <= time {
-            return Some(format!("Rejected {}: {}.", job.name, wording::give_up_reason(given_up.reason, job)));
+            return Some(format!("Rejected {}: {}.", job.name, wording::give_up_reason(&given_up.reason, job)));
         }
     }
     None

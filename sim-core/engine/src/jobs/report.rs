@@ -113,7 +113,7 @@ fn unfinished_examples(timeline: &Timeline) -> Vec<String> {
     let mut examples = Vec::new();
     for given_up in timeline.given_up.iter().take(MAX_UNFINISHED_EXAMPLES) {
         let job = timeline.job(given_up.job);
-        examples.push(format!("{}: {}", job.name, wording::give_up_reason(given_up.reason, job)));
+        examples.push(format!("{}: {}", job.name, wording::give_up_reason(&given_up.reason, job)));
     }
     let killed = timeline.runs.iter().filter(|run| run.ending == Ending::TimedOut);
     for run in killed.take(MAX_UNFINISHED_EXAMPLES - examples.len()) {

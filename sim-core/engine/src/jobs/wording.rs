@@ -37,8 +37,8 @@ pub fn ending(ending: Ending) -> &'static str {
     }
 }
 
-pub fn give_up_reason(reason: GiveUpReason, job: &Job) -> String {
-    match reason {
+pub fn give_up_reason(reason: &GiveUpReason, job: &Job) -> String {
+    match *reason {
         GiveUpReason::Rejected => rejection(job),
         GiveUpReason::FitsNowhere => {
             format!("it needs {}, and no nodes that it may use, of one type and connected, hold that", size(job.size))
@@ -51,7 +51,7 @@ pub fn give_up_reason(reason: GiveUpReason, job: &Job) -> String {
         GiveUpReason::HostTooSmall(shortage) => host_shortage(shortage, job),
         GiveUpReason::LargerThanQuota => format!("it needs {}, which is more than its team's quota", size(job.size)),
         GiveUpReason::DeadlinePassed => "its hours passed while it waited".to_owned(),
-        GiveUpReason::NoRoute => "its traffic has no route".to_owned(),
+        GiveUpReason::Unroutable(ref cause) => format!("its traffic could not be routed ({cause})"),
         GiveUpReason::WouldWaitForever(reason) => format!("it would wait for ever ({})", reason.explanation()),
         GiveUpReason::CancelledByPreemption => "it was cancelled to make room".to_owned(),
         GiveUpReason::KeptFailing { failures } => format!("it failed {failures} times in a row before any checkpoint"),

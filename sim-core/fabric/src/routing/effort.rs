@@ -55,6 +55,7 @@ impl Router<'_> {
     }
 
     /// Whether the folded network could be searched from every switch, and so for any traffic, within the limit.
+    /// Repeats do not count, since the stages of a pipeline divide the switches among them.
     pub(super) fn are_folded_searches_few(&self) -> bool {
         let Some(twin_paths) = &self.twin_paths else { return false };
         let switches = self.network.forwarding_devices().count();

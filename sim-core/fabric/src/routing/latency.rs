@@ -105,12 +105,6 @@ impl Router<'_> {
         Some(lengths)
     }
 
-    /// The cables between each pair's first NICs as `PathLength` counts them, in the order of `pairs`.
-    pub fn hop_counts(&mut self, pairs: &[[DeviceId; 2]]) -> Result<Vec<usize>> {
-        let lengths = self.latencies(pairs)?;
-        Ok(lengths.iter().map(|length| length.hops).collect())
-    }
-
     /// Each pair's first connection, and its others too where cables may make them slower.
     fn probes(&self, pairs: &[[DeviceId; 2]]) -> Result<Vec<Probe>> {
         let network = self.network;

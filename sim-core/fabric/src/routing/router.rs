@@ -15,6 +15,10 @@ use crate::network::{Network, TrunkId};
 use sim_base::ids::LinkId;
 use sim_base::terms::traffic::Detours;
 
+/// Routing flow by flow is given up early if, with this share of the room taken, the rest would need so many times all of it.
+const MIN_SHARE_TO_JUDGE: f64 = 0.1;
+const HOPELESS_OVERRUN: f64 = 8.0;
+
 pub struct Router<'a> {
     pub(super) network: &'a Network,
     pub(super) config: &'a RoutingConfig,
@@ -143,7 +147,8 @@ impl<'a> Router<'a> {
         self.take_demand()
     }
 
-    /// A demand for each flow, with the index of its connection. None if they hold over `max_weights` in all.
+    /// A demand for each flow, with the index of its connection. None if they hold over `max_weights` in all,
+    /// or if the first of them show that they would hold many times that.
     pub fn route_each(&mut self, connections: &[Connection], max_weights: usize) -> Option<Vec<RoutedFlow>> {
         let detour_share = self.detour_share_of_all(connections);
         let mut by_destination: Vec<usize> = (0..connections.len()).collect();
@@ -162,7 +167,10 @@ impl<'a> Router<'a> {
                     weight_count += demand.weights.len();
                     flows.push((index, demand));
                 }
-                if weight_count > max_weights {
+                let share_routed = flows.len() as f64 / (connections.len() as f64 * f64::from(self.queue_pairs));
+                let share_spent = weight_count as f64 / max_weights as f64;
+                let is_hopeless = share_spent > MIN_SHARE_TO_JUDGE && share_spent > HOPELESS_OVERRUN * share_routed;
+                if weight_count > max_weights || is_hopeless {
                     return None;
                 }
             }

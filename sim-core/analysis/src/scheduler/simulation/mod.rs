@@ -278,8 +278,9 @@ impl Simulation {
     /// Jobs are left, but nothing more will happen by itself.
     fn break_deadlock(&mut self, model: &Model) {
         if let Some(&job) = self.running_jobs.first() {
+            let cause = self.why_unroutable(model, job).unwrap_or_else(|| "it has no route".to_owned());
             self.stop(model, job, Ending::Failed);
-            self.give_up(job, GiveUpReason::NoRoute);
+            self.give_up(job, GiveUpReason::Unroutable(cause));
         } else if self.partial_gangs.len() > 1 {
             // Partial gangs wait for each other's nodes, until their pods time out.
             self.release_all_partial_gangs();

@@ -38,6 +38,13 @@ impl Simulation {
         Pace { rate: running.full_rate, slowdown, has_small_requests, ..unhindered }
     }
 
+    /// None if the traffic of its present activity can be routed.
+    pub(super) fn why_unroutable(&mut self, model: &Model, job: JobId) -> Option<String> {
+        let running = self.running[job].as_ref()?;
+        let error = self.demand_of(model, running.run, running.pace.activity).err()?;
+        Some(error.message)
+    }
+
     /// An error if the traffic has no route.
     fn demand_of(&mut self, model: &Model, run: RunId, activity: Activity) -> Result<Demand> {
         let Run { job, allocation, .. } = &self.timeline.runs[run];

@@ -71,7 +71,8 @@ impl Router<'_> {
         Ok(self.load_distribution(members, rails)?.draw(self.seed))
     }
 
-    fn load_distribution(&mut self, members: &[Member], rails: Rails) -> Result<LoadDistribution> {
+    /// The same before any draw. Where `draws_loads` holds, it serves for every hash seed.
+    pub fn load_distribution(&mut self, members: &[Member], rails: Rails) -> Result<LoadDistribution> {
         if self.lists_every_flow(&nodes_of(members), rails) {
             return Ok(LoadDistribution::certain(self.route_every_flow(members, rails)?));
         }

@@ -66,11 +66,17 @@ impl TwinRouter {
         for &(link, weight) in &traffic.host_loads {
             self.loads.add(link, weight);
         }
+        let mut demand = self.loads.take();
+        // No two leaves have a trunk in common, so most of the links need no tally.
+        demand.weights.reserve(leaves.iter().map(|leaf| 2 * network.trunks[leaf.switch].len()).sum());
+        let mut on_trunks = Vec::new();
         for leaf in &leaves {
-            self.load_trunks_of(network, leaf);
+            self.find_trunk_loads(network, leaf, &mut on_trunks);
+            list_links(network, leaf.switch, &on_trunks, &mut demand);
         }
         self.load_upper_tiers(&leaves);
-        Some(self.loads.take())
+        demand.weights.extend(self.loads.take().weights);
+        Some(demand)
     }
 
     /// The hops between the leaves of two nodes' first pair of NICs. None where `spray` would give none.
@@ -144,32 +150,23 @@ impl TwinRouter {
     }
 
     /// The first hop of all that the leaf sends, and the last hop of all that it receives.
-    fn load_trunks_of(&mut self, network: &Network, leaf: &Leaf) {
-        let trunks = &network.trunks[leaf.switch];
-        let mut on_trunks = vec![BothWays::default(); trunks.len()];
+    fn find_trunk_loads(&self, network: &Network, leaf: &Leaf, on_trunks: &mut Vec<BothWays>) {
+        on_trunks.clear();
+        on_trunks.resize(network.trunks[leaf.switch].len(), BothWays::default());
         for (other, exchanged) in leaf.exchanged.iter().enumerate() {
-            if let Some(route) = self.families.route(leaf.family, other) {
+            if exchanged.sent > 0.0
+                && let Some(route) = self.families.route(leaf.family, other)
+            {
                 for (on_trunk, share) in on_trunks.iter_mut().zip(&route.first_hop) {
                     on_trunk.sent += exchanged.sent * share;
                 }
             }
-            if let Some(route) = self.families.route(other, leaf.family) {
+            if exchanged.received > 0.0
+                && let Some(route) = self.families.route(other, leaf.family)
+            {
                 for (on_trunk, share) in on_trunks.iter_mut().zip(&route.last_hop) {
                     on_trunk.received += exchanged.received * share;
                 }
-            }
-        }
-        // One direction after the other, so that links with equal weights are listed together.
-        for (trunk, on_trunk) in trunks.iter().zip(&on_trunks) {
-            let utilisation = on_trunk.sent / trunk.capacity;
-            for &link in network.links(trunk.id) {
-                self.loads.add(link, utilisation * network.capacities[link]);
-            }
-        }
-        for (trunk, on_trunk) in trunks.iter().zip(&on_trunks) {
-            let utilisation = on_trunk.received / trunk.capacity;
-            for &link in network.links(trunk.id) {
-                self.loads.add(link.reversed(), utilisation * network.capacities[link]);
             }
         }
     }
@@ -188,6 +185,27 @@ impl TwinRouter {
                 && let Some(route) = self.families.route(pair / count, pair % count)
             {
                 self.loads.add_demand(&route.middle, weight);
+            }
+        }
+    }
+}
+
+/// Lists one direction after the other, so that links with equal weights stand together.
+fn list_links(network: &Network, leaf: DeviceId, on_trunks: &[BothWays], demand: &mut Demand) {
+    let trunks = &network.trunks[leaf];
+    for (trunk, on_trunk) in trunks.iter().zip(on_trunks) {
+        if on_trunk.sent > 0.0 {
+            let utilisation = on_trunk.sent / trunk.capacity;
+            for &link in network.links(trunk.id) {
+                demand.weights.push((link, utilisation * network.capacities[link]));
+            }
+        }
+    }
+    for (trunk, on_trunk) in trunks.iter().zip(on_trunks) {
+        if on_trunk.received > 0.0 {
+            let utilisation = on_trunk.received / trunk.capacity;
+            for &link in network.links(trunk.id) {
+                demand.weights.push((link.reversed(), utilisation * network.capacities[link]));
             }
         }
     }

@@ -54,6 +54,9 @@ impl App {
     }
 
     pub fn stop(self) {
+        if self.document.is_editing.get_untracked() {
+            self.view.show_message("Stopped. Any change that was still under way has not been made.");
+        }
         self.results.workers().cancel_all();
         self.document.drop_waiting_changes();
         self.results.is_stopped.set(true);

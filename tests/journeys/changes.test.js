@@ -52,12 +52,25 @@ test("the inspector leaves B in sight, and the list of changes can end the compa
     const { page } = explorer;
     await explorer.dropTogether({ "2.txt": TUESDAY, "1.txt": MONDAY });
     await explorer.run("bee");
-    const picture = await page.locator("#fabric").boundingBox();
-    const inspector = await page.locator(".inspector").boundingBox();
-    assert.ok(picture.x + picture.width <= inspector.x);
+    const isBesideInspector = () => document.querySelector("#fabric").getBoundingClientRect().right <= document.querySelector(".inspector").getBoundingClientRect().left;
+    await page.waitForFunction(isBesideInspector);
     await explorer.click("Stop comparing");
     assert.equal(await page.locator(".surface.pinned").count(), 0);
     assert.equal(await explorer.figure("bisection"), "400 Gb/s");
+  }, still));
+
+test("while a double click may go on, the new inspector takes no click and moves no picture", () =>
+  site.visit(async (explorer) => {
+    const { page } = explorer;
+    await explorer.dropTogether({ "2.txt": TUESDAY, "1.txt": MONDAY });
+    // The moment must last however slow the machine is.
+    await page.locator("main").evaluate((main) => main.style.setProperty("--double-click", "600s"));
+    const before = await page.locator("#fabric").boundingBox();
+    await explorer.run("bee");
+    assert.deepEqual(await page.locator("#fabric").boundingBox(), before);
+    const { x, y } = await page.locator(".inspector").getByRole("button", { name: "Delete" }).boundingBox();
+    await explorer.clickAt([x + 5, y + 5]);
+    assert.equal(await explorer.figure("nodes"), "4");
   }, still));
 
 test("wiring, GPUs and jobs that are dropped together make one cluster", () =>

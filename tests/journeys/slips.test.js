@@ -77,3 +77,33 @@ test("listed jobs and failures can be removed one by one", () =>
     await explorer.click("Remove node6 at 10 s");
     assert.deepEqual(await removers(), ["second (training)"]);
   }, still));
+
+test("the answer to one edit leaves alone what is being typed for the next", () =>
+  site.visit(async (explorer) => {
+    const field = explorer.page.locator('[name="fabric.nodes"]');
+    await field.evaluate((input) => {
+      for (const [text, event] of [["64", "change"], ["4", "input"]]) {
+        input.focus();
+        input.value = text;
+        input.dispatchEvent(new Event(event, { bubbles: true }));
+      }
+    });
+    await explorer.settled();
+    assert.equal(await explorer.figure("nodes"), "64");
+    await field.press("8");
+    await explorer.press("Enter");
+    assert.equal(await explorer.figure("nodes"), "48");
+  }, still));
+
+test("Stop says that it has dropped a change", () =>
+  site.visit(async (explorer) => {
+    await explorer.page.locator('[name="fabric.nodes"]').evaluate(async (input) => {
+      input.value = "64";
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+      // The page updates in microtasks, all of which run before a worker's answer is heard.
+      for (let turn = 0; turn < 1000 && !document.querySelector(".working button"); turn++) await null;
+      document.querySelector(".working button").click();
+    });
+    await explorer.page.getByText("Any change that was still under way has not been made.").waitFor();
+    assert.equal(await explorer.figure("nodes"), "32");
+  }, still));

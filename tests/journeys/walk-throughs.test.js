@@ -79,6 +79,10 @@ test("an architect weighs a thinner fabric, and hands the comparison over", () =
     await assertShows(explorer, /Switches\s+48\s+32[^]+Hardware\s+\$34\.7 million\s+\$33\.5 million/);
     await assertShows(explorer, /step\s+7\.36 s\s+7\.43 s/i);
     await assertShows(explorer, /all-to-all\s+28 ms\s+49 ms/);
+    await explorer.tab("Plan");
+    await explorer.click("Power and cost");
+    const hiddenWidths = await explorer.page.locator(".study .table").evaluateAll((tables) => tables.map((table) => table.scrollWidth - table.clientWidth));
+    assert.deepEqual(hiddenWidths, [0, 0, 0]);
     await explorer.click("Review");
     await explorer.page.frameLocator("dialog iframe").getByText("Beside the alternative").first().waitFor();
   }, still));

@@ -129,9 +129,14 @@ pub fn input(
     let text_box = NodeRef::<Input>::new();
     let drop_down = NodeRef::<Select>::new();
     let value = Memo::new(move |_| field.read().value.clone());
+    let has_uncommitted_text = StoredValue::new(false);
     let show_value = move || {
         let value = value.get();
-        if let Some(text_box) = text_box.get() {
+        // The answer to one edit may come while the next is being typed. Even the same text would drop the selection.
+        if let Some(text_box) = text_box.get()
+            && !has_uncommitted_text.get_value()
+            && text_box.value() != value
+        {
             text_box.set_value(&value);
         }
         if let Some(drop_down) = drop_down.get() {
@@ -145,8 +150,21 @@ pub fn input(
             untrack(show_value);
         }
     });
-    let on_input = move |_| dismiss_problem();
-    let on_change = move |event: web_sys::Event| commit(event_target_value(&event));
+    let on_input = move |_| {
+        has_uncommitted_text.set_value(true);
+        dismiss_problem();
+    };
+    let on_change = move |event: web_sys::Event| {
+        has_uncommitted_text.set_value(false);
+        commit(event_target_value(&event));
+    };
+    // Text that was typed and taken back again is never committed.
+    let on_blur = move |_| {
+        if has_uncommitted_text.try_get_value() == Some(true) {
+            has_uncommitted_text.set_value(false);
+            untrack(show_value);
+        }
+    };
 
     let Field { key, label, choices, .. } = field.get_untracked();
     let name = key.join(".");
@@ -163,6 +181,7 @@ pub fn input(
                 spellcheck="false"
                 on:input=on_input
                 on:change=on_change
+                on:blur=on_blur
             />
         }
         .into_any()

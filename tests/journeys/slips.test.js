@@ -101,7 +101,7 @@ test("Stop says that it has dropped a change", () =>
       input.value = "64";
       input.dispatchEvent(new Event("change", { bubbles: true }));
       // The page updates in microtasks, all of which run before a worker's answer is heard.
-      for (let turn = 0; turn < 1000 && !document.querySelector(".working button"); turn++) await null;
+      for (let turn = 0; turn < 1000 && !document.querySelector(".working button"); turn++) await Promise.resolve();
       document.querySelector(".working button").click();
     });
     await explorer.page.getByText("Any change that was still under way has not been made.").waitFor();

@@ -16,7 +16,7 @@ test("two clicks from the gallery play DeepSeek-V3's step, and a third slows a N
     await page.getByText(/A step of DeepSeek-V3 takes an estimated/).waitFor();
     await page.locator(".surface .legend", { hasText: /near idle|a third|two thirds|full/ }).waitFor();
     const time = page.locator(".timeline").getByRole("slider", { name: "Time" });
-    assert.ok(Number(await time.inputValue()) > 0);
+    await page.waitForFunction((slider) => Number(slider.value) > 0, await time.elementHandle());
 
     const sound = await stepSeconds(explorer);
     await page.getByRole("button", { name: "Slow a NIC" }).click();

@@ -169,6 +169,20 @@ fn twins_spray_as_the_router_does() {
 }
 
 #[test]
+fn a_path_through_a_third_leaf_adds_to_that_leafs_own_traffic() {
+    let cuts = "[edits]; fail = ['leaf1 -- spine1', 'leaf3 -- spine2']";
+    let model = fabric("leaf-spine", &format!("leaves = 3; spines = 2; nodes_per_leaf = 1; {cuts}"));
+    let network = &model.network;
+    let pairs = [0, 1].map(|sender| PairTraffic { from: network.nodes[sender], to: network.nodes[2], weight: 1.0 });
+    let traffic = LeafTraffic::of_pairs(network, &pairs, Rails::Kept).unwrap();
+    let mut sprayed = TwinRouter::new(network).spray(network, &traffic).unwrap().weights;
+    let mut expected = model.router().together(pairs).unwrap().weights;
+    sprayed.sort_by_key(|&(link, _)| link);
+    expected.sort_by_key(|&(link, _)| link);
+    assert_eq!(sprayed, expected);
+}
+
+#[test]
 fn a_mended_network_is_the_one_that_would_be_built() {
     for seed in 0..200 {
         let mut random = random(seed);

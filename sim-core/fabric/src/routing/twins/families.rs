@@ -66,6 +66,11 @@ impl Families {
         Some(family)
     }
 
+    /// Whether it is a leaf that has been given its family.
+    pub fn has_met(&self, switch: DeviceId) -> bool {
+        self.family_of[switch].is_some()
+    }
+
     /// None unless it has been found.
     pub fn route(&self, sending: usize, receiving: usize) -> Option<&Route> {
         self.families[receiving].routes_in.get(sending)?.as_ref()

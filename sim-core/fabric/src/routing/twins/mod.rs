@@ -75,7 +75,14 @@ impl TwinRouter {
             list_links(network, leaf.switch, &on_trunks, &mut demand);
         }
         self.load_upper_tiers(&leaves);
-        demand.weights.extend(self.loads.take().weights);
+        let upper = self.loads.take();
+        // Round a failed cable, a path may dip through a third leaf, whose links may be listed already.
+        if upper.weights.iter().any(|&(link, _)| self.families.has_met(network.head(link))) {
+            self.loads.add_demand(&demand, 1.0);
+            self.loads.add_demand(&upper, 1.0);
+            return Some(self.loads.take());
+        }
+        demand.weights.extend(upper.weights);
         Some(demand)
     }
 

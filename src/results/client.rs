@@ -19,33 +19,39 @@ pub struct ScenarioClient {
 
 impl ScenarioClient {
     pub fn ask<T: Send + Sync + 'static>(&self, request: Request, answer: RwSignal<Answer<T>>, reader: ReplyReader<T>) {
+        self.ask_then(request, answer, reader, Box::new(|| {}));
+    }
+
+    /// `on_done` runs once the answer has been filed.
+    fn ask_then<T: Send + Sync + 'static>(
+        &self,
+        request: Request,
+        answer: RwSignal<Answer<T>>,
+        reader: ReplyReader<T>,
+        on_done: Box<dyn FnOnce()>,
+    ) {
         answer.update(Answer::invalidate);
-        self.worker.ask(&self.text, request, move |reply| answer.set(Answer::from_reply(reply, reader)));
+        self.worker.ask(&self.text, request, move |reply| {
+            answer.set(Answer::from_reply(reply, reader));
+            on_done();
+        });
     }
 
     pub fn analyze(&self, on_done: impl FnOnce() + 'static) {
-        let answer = self.answers.analysis;
-        answer.update(Answer::invalidate);
-        self.worker.ask(&self.text, Request::Analyze, move |reply| {
-            answer.set(Answer::from_reply(reply, |reply| match reply {
-                Reply::Analysis(analysis) => Some(*analysis),
-                _ => None,
-            }));
-            on_done();
-        });
+        let reader = |reply| match reply {
+            Reply::Analysis(analysis) => Some(*analysis),
+            _ => None,
+        };
+        self.ask_then(Request::Analyze, self.answers.analysis, reader, Box::new(on_done));
     }
 
-    pub fn time_collective(&self, on_done: Box<dyn FnOnce()>) {
+    pub fn time_collective(&self, on_done: impl FnOnce() + 'static) {
         let question = self.results.question.get_untracked();
-        let answer = self.answers.collective;
-        answer.update(Answer::invalidate);
-        self.worker.ask(&self.text, Request::Collective(question), move |reply| {
-            answer.set(Answer::from_reply(reply, |reply| match reply {
-                Reply::Collective(timed) => Some(*timed),
-                _ => None,
-            }));
-            on_done();
-        });
+        let reader = |reply| match reply {
+            Reply::Collective(timed) => Some(*timed),
+            _ => None,
+        };
+        self.ask_then(Request::Collective(question), self.answers.collective, reader, Box::new(on_done));
     }
 
     pub fn load_traffic(&self) {

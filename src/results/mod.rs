@@ -136,7 +136,7 @@ impl Results {
         // With few cores, the long analysis would keep the page from showing the headline.
         self.of_open.analysis.update(Answer::invalidate);
         let later_client = client.clone();
-        client.time_collective(Box::new(move || later_client.analyze(on_analyzed)));
+        client.time_collective(move || later_client.analyze(on_analyzed));
     }
 
     pub fn simulate_jobs(self, playback: Playback) {
@@ -146,7 +146,7 @@ impl Results {
     pub fn compute_pinned(self, playback: Playback) {
         let Some(client) = self.pinned_client() else { return };
         client.analyze(|| {});
-        client.time_collective(Box::new(|| {}));
+        client.time_collective(|| {});
         client.simulate_jobs(playback);
     }
 
@@ -158,9 +158,9 @@ impl Results {
     }
 
     pub fn time_collective(self) {
-        self.open_client(self.workers().figures).time_collective(Box::new(|| {}));
+        self.open_client(self.workers().figures).time_collective(|| {});
         if let Some(client) = self.pinned_client() {
-            client.time_collective(Box::new(|| {}));
+            client.time_collective(|| {});
         }
     }
 
